@@ -40,10 +40,8 @@ def parts(state: State, taints: Iterable[Taint], step: str) -> list[Taint]:
     # Pages commonly send their visitor back to where the browser says it came from.
     extra = {"redirect"} if step.lower() in ("referer", "referrer", "http_referer") else set()
     return [
-        taint._replace(origin=(*taint.origin[:_MAX_ORIGIN], step), marks=taint.marks - {STRUCTURED} | extra).knowing(
-            state.facts
-        )
-        for taint in taints
+        Taint((*origin[:_MAX_ORIGIN], step), trail, marks - {STRUCTURED} | extra, before, codecs).knowing(state.facts)
+        for origin, trail, marks, before, codecs in taints
     ]
 
 
@@ -51,6 +49,8 @@ def part_of(state: State, owner: Value, step: str) -> Value:
     name = child_name(owner, step)
     if stored := state.get(name):
         return stored
+    if not owner.taints:
+        return Data(name=name)
     taints = parts(state, owner.taints, step)
     unseen = [taint for taint in owner.taints if DOUBT in taint.marks]
     return Data(taints, name=name, if_true=owner.if_true if unseen else NO_FACTS, if_false=host_facts(taints))

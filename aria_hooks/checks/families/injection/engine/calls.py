@@ -39,9 +39,11 @@ _MAX_IDLE_DEPTH = 3  # for a call that is handed no request data
 _MAX_IDLE_SIZE = 2000
 _MAX_COSTLY_REPEATS = 2
 _COSTLY = 600  # steps, in all
-_VALIDATES = r"(?i)valid|verif|check|assert|ensure|require"
-_SANITISES = r"(?i)saniti[sz]|escape|clean|purif|secure|safe|quote|slug|urlencode"
-_FINDS_FAULT = r"(?i)invalid|unsafe|block|forbid|den(?:y|ied)|bad|malic|danger|private|internal|external|suspic"
+_VALIDATES = re.compile(r"(?i)valid|verif|check|assert|ensure|require")
+_SANITISES = re.compile(r"(?i)saniti[sz]|escape|clean|purif|secure|safe|quote|slug|urlencode")
+_FINDS_FAULT = re.compile(
+    r"(?i)invalid|unsafe|block|forbid|den(?:y|ied)|bad|malic|danger|private|internal|external|suspic"
+)
 
 
 def run_call(machine: Machine, node: Node) -> Value:
@@ -53,8 +55,8 @@ def run_call(machine: Machine, node: Node) -> Value:
         return NONE
     outcomes: list[Outcome] = []
     choices = present(target)
-    if is_method and all(isinstance(choice, Const | Data) and not isinstance(choice, Link) for choice in choices):
-        choices = choices if len(choices) < 4 else [join(choices, widen=True)]
+    if is_method and len(choices) > 3 and all(type(choice) in (Const, Data) for choice in choices):
+        choices = [join(choices, widen=True)]
     start = machine.state
     for choice in choices:
         machine.state = start.copy() if len(choices) > 1 else start
@@ -68,7 +70,6 @@ def _arguments(machine: Machine, nodes: Sequence[Node]) -> tuple[list[Value], di
     keywords: dict[str, Value] = {}
     for node in nodes:
         value = machine.run(node.kids[0] if node.kind in ("keyword", "spread") else node)
-        box = machine.state.box(value)
         if node.kind == "spread":
             items = exact_items(machine.state, value)
             arguments += [element_of(machine.state, value)] if items is None else items
@@ -77,6 +78,7 @@ def _arguments(machine: Machine, nodes: Sequence[Node]) -> tuple[list[Value], di
         elif node.name != "**":
             keywords[node.name] = value
         else:
+            box = machine.state.box(value)
             keywords |= {str(key): item for key, item in box.items.items()} if box else {}
             if rest := (box.rest if box else element_of(machine.state, value)):
                 keywords["**"] = rest
@@ -129,7 +131,7 @@ def apply(call: Call, callee: Value) -> Value:
     if box and box.cls and find_member(machine, call.node, box.cls, "__call__"):
         return call_method(call, callee, "__call__")
     receiver = Data(callee.taints) if callee.taints else call.receiver
-    return _call_library(call._replace(name=callee.name or "?", receiver=receiver))
+    return _call_library(Call(machine, call.node, callee.name or "?", receiver, call.arguments, call.keywords))
 
 
 def _carries_input(call: Call) -> bool:
@@ -301,15 +303,15 @@ def _call_unknown(call: Call) -> Value:
     state, method = call.state, call.method
     given = state.taints(*call.inputs)
     own = [] if state.box(call.receiver) else part_of(state, call.receiver, method).taints
-    if re.search(_SANITISES, method):
+    if own and _SANITISES.search(method):
         own = [taint.marked(HARMLESS) for taint in own]
     if not given:
         return Data(own, name=call.name, if_true=call.receiver.if_true, if_false=host_facts(own))
     doubt = both(facts_of(given, [DOUBT]), host_facts(given))
-    if re.search(_VALIDATES, method):
+    if _VALIDATES.search(method):
         state.learn(doubt)
-    marks = HARMLESS if re.search(_SANITISES, method) else [DOUBT]
-    finds_fault = re.search(_FINDS_FAULT, method)
+    marks = HARMLESS if _SANITISES.search(method) else [DOUBT]
+    finds_fault = _FINDS_FAULT.search(method)
     taints = [*own, *(taint.marked(marks) for taint in given if DOUBT not in taint.marks)]
     return Data(
         taints, name=call.name, if_true=NO_FACTS if finds_fault else doubt, if_false=doubt if finds_fault else NO_FACTS

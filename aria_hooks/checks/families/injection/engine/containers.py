@@ -19,9 +19,9 @@ from .values import (
     Value,
     both,
     constants,
+    informed,
     join,
     negation,
-    retaint,
     string,
     truth,
 )
@@ -123,7 +123,7 @@ def _get(call: Call, box: Box) -> Value:
     if key.taints and default.taints:
         # In `ESCAPES.get(character, character)` the default is none of the keys.
         facts = membership(call.state, key, call.receiver).if_false
-        default = retaint(default, lambda taint: taint.knowing(facts))
+        default = informed(default, facts)
     return read_item(call.state, call.receiver, key, default)
 
 
@@ -216,7 +216,7 @@ def mapped(call: Call, source: Value, function: Value) -> Value:
 def filtered(call: Call, source: Value, test: Value) -> Value:
     item = element_of(call.state, source)
     facts = call.machine.program.apply(call._replace(receiver=NONE, arguments=[item], keywords={}), test).if_true
-    return call.state.new_list([], retaint(item, lambda taint: taint.knowing(facts)))
+    return call.state.new_list([], informed(item, facts))
 
 
 def quantified(call: Call, tests: Value, is_all: bool) -> Value:

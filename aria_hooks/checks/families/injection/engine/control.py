@@ -11,7 +11,7 @@ from .machine import Handler, Machine, Outcome
 from .settling import has_settled
 from .state import State
 from .tree import Node
-from .values import FALSE, NONE, Side, Value, conclude, retaint, truth
+from .values import FALSE, NONE, Side, Value, conclude, informed, truth
 from .variables import assign
 
 _MAX_UNROLLED = 32
@@ -20,17 +20,17 @@ _MAX_LOOP_NESTING = 3  # deeper loops run once, or the time would be exponential
 
 def meet(machine: Machine, outcomes: Sequence[Outcome], truths: Sequence[bool | None] = ()) -> Value:
     """Goes on from the point where these paths come together."""
-    known = truths or [truth(value) for value, _ in outcomes]
-    live = [(value, state, is_true) for (value, state), is_true in zip(outcomes, known, strict=True) if state.live]
-    if not live:
-        machine.state.live = False
-        return NONE
-    sides: list[Side] = [(value, state.facts, is_true) for value, state, is_true in live]
-    machine.state = live[0][1]
-    for _, state, _ in live[1:]:
-        machine.spend(len(state) // 8)
-        machine.state.absorb(state)
-    return conclude(sides)
+    sides: list[Side] = []
+    for position, (value, state) in enumerate(outcomes):
+        if state.live:
+            sides.append((value, state.facts, truths[position] if truths else truth(value)))
+            if len(sides) == 1:
+                machine.state = state
+            else:
+                machine.spend(len(state) // 8)
+                machine.state.absorb(state)
+    machine.state.live = bool(sides)
+    return conclude(sides) if sides else NONE
 
 
 @contextmanager
@@ -44,13 +44,15 @@ def catching(machine: Machine, exit_: str) -> Iterator[list[Outcome]]:
 
 
 def _block(machine: Machine, node: Node) -> Value:
-    keys = [(machine.scope, name) for name in node.value or ()]
-    shadowed = {key: machine.state.cells[key] for key in keys if key in machine.state.cells}
+    shadowed = {}
+    for name in node.value or ():
+        if hidden := machine.state.cells.get((machine.scope, name)):
+            shadowed[machine.scope, name] = hidden
     value: Value = NONE
     for statement in node.kids:
         value = machine.run(statement)
     for key, hidden in shadowed.items():
-        machine.state.cells[key] = retaint(hidden, lambda taint: taint.knowing(machine.state.facts))
+        machine.state.cells[key] = informed(hidden, machine.state.facts)
     return value
 
 
@@ -60,7 +62,8 @@ def _choose(machine: Machine, node: Node) -> Value:
         machine.state, otherwise = machine.split(machine.run(test))
         outcomes.append((machine.run(body), machine.state))
         machine.state = otherwise
-    return meet(machine, [*outcomes, (machine.run(node.kids[-1]), machine.state)])
+    outcomes.append((machine.run(node.kids[-1]), machine.state))
+    return meet(machine, [(NONE, state) for _, state in outcomes] if node.name == "statement" else outcomes)
 
 
 def _short_circuit(machine: Machine, node: Node) -> Value:
@@ -70,13 +73,9 @@ def _short_circuit(machine: Machine, node: Node) -> Value:
         value = machine.run(operand)
         holds, fails = machine.split(value)
         stopped, machine.state = (holds, fails) if stops_on else (fails, holds)
-        outcomes.append((_informed(value, stopped) if stops_on or truth(value) is False else FALSE, stopped))
+        outcomes.append((informed(value, stopped.facts) if stops_on or truth(value) is False else FALSE, stopped))
     last = machine.run(node.kids[-1])
     return meet(machine, [*outcomes, (last, machine.state)], [*[stops_on] * len(outcomes), truth(last)])
-
-
-def _informed(value: Value, state: State) -> Value:
-    return retaint(value, lambda taint: taint.knowing(state.facts))
 
 
 def _exit(machine: Machine, node: Node) -> Value:

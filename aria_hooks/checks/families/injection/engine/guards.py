@@ -29,8 +29,8 @@ def facts_of(taints: Iterable[Taint], marks: Iterable[str]) -> Facts:
 
 def host_facts(taints: Iterable[Taint]) -> Facts:
     """A test of a URL's host is a test of the URL."""
-    cuts = ((taint.origin, at) for taint in taints for at, part in enumerate(taint.origin) if part in _HOST_PARTS)
-    return {origin[:at]: URL_KINDS for origin, at in cuts if at > 1}
+    origins = [taint.origin for taint in taints if not _HOST_PARTS.isdisjoint(taint.origin)]
+    return {origin[:at]: URL_KINDS for origin in origins for at in range(2, len(origin)) if origin[at] in _HOST_PARTS}
 
 
 def _names_folder(taint: Taint) -> bool:

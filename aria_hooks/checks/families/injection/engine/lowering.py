@@ -126,7 +126,7 @@ class Lowering:
             link = link.field("alternative")
             if link and link.kind() == "else_clause":
                 link = next(iter(children(link)), None)
-        return Node("choose", *arms, self.lower(link))
+        return Node("choose", *arms, self.lower(link), name="statement")
 
     def on_ternary_expression(self, syntax: SgNode) -> Node:
         return Node("choose", *(self.field(syntax, part) for part in ("condition", "consequence", "alternative")))

@@ -45,6 +45,7 @@ class Machine:
     def __init__(self, program: Program, scope: Scope, state: State, function: str = "") -> None:
         self.program = program
         self.language: Language = program.language
+        self._handlers = program.handlers
         self.scope = scope
         self.state: State = state
         self.entry_path = scope.path
@@ -66,8 +67,8 @@ class Machine:
         self.was_cut_short = False  # a call was too deep or too late to be followed
 
     def run(self, node: Node) -> Value:
-        self.spend(1)
-        return self.program.handlers[node.kind](self, node) if self.state.live else NONE
+        self.steps += 1  # `spend` tests the sum, at each branch and call
+        return self._handlers[node.kind](self, node) if self.state.live else NONE
 
     def spend(self, steps: int) -> None:
         self.steps += steps
@@ -84,9 +85,10 @@ class Machine:
         known = truth(test)
         for state, facts, wanted in ((holds, test.if_true, True), (fails, when_false(test), False)):
             state.live = state.live and known in (None, wanted)
-            self.spend(len(state) // 2 if facts else 0)
-            state.learn(facts)
-            self.confined.update(origin for origin, marks in facts.items() if "path" in marks and marks != HARMLESS)
+            if facts:
+                self.spend(len(state) // 2)
+                state.learn(facts)
+                self.confined.update(origin for origin, marks in facts.items() if "path" in marks and marks != HARMLESS)
         return holds, fails
 
     def mentions(self, words: Iterable[str]) -> bool:
@@ -97,7 +99,7 @@ class Machine:
 
     def passing(self, value: Value, step: Node) -> Value:
         """Adds a step to the evidence."""
-        if step.at is None:
+        if step.at is None or not value.taints:
             return value
 
         def extended(taint: Taint) -> Taint:
@@ -113,7 +115,10 @@ class Machine:
         ]
 
     def consult(self, table: Names[Effect], call: Call) -> Value | None:
-        return next((value for effect in table.matching(call.name) if (value := effect(call))), None)
+        for effect in table.matching(call.name):
+            if value := effect(call):
+                return value
+        return None
 
 
 class Call(NamedTuple):

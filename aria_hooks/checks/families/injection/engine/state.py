@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterable, Iterator
 from typing import Any, TypeVar
 
-from .marks import DOUBT
+from .marks import DOUBT, STRUCTURED, Marks
 from .values import (
     HOLE,
     MAX_TEXT,
@@ -17,6 +17,7 @@ from .values import (
     Either,
     Facts,
     Function,
+    Origin,
     Ref,
     Scope,
     Taint,
@@ -25,9 +26,9 @@ from .values import (
     common,
     common_text,
     conclude,
+    informed,
     join,
     options,
-    retaint,
     truth,
 )
 
@@ -72,16 +73,15 @@ class State:
         """Marks every copy of the origins, so that the marks outlive this branch where the values do."""
         if not facts or not self.live:
             return
-
-        def informed(value: Value) -> Value:
-            return retaint(value, lambda taint: taint.knowing(facts))
-
         self.facts = both(self.facts, facts)
-        self.cells.update({key: informed(value) for key, value in self.cells.items() if value.taints})
-        for ref, box in self.boxes.items():
-            if any(value.taints for value in box.contents):
-                items = {key: informed(value) for key, value in box.items.items()}
-                self.boxes[ref] = box._replace(items=items, rest=box.rest and informed(box.rest))
+        gains = _Gains(facts)
+        for key in {key for key, value in self.cells.items() for t in value.taints if not gains[t.origin] <= t.marks}:
+            self.cells[key] = informed(self.cells[key], facts)
+        held = [(ref, value) for ref, box in self.boxes.items() for value in (*box.items.values(), box.rest) if value]
+        for ref in {ref for ref, value in held for t in value.taints if not gains[t.origin] <= t.marks}:
+            box = self.boxes[ref]
+            items = {key: informed(value, facts) for key, value in box.items.items()}
+            self.boxes[ref] = box._replace(items=items, rest=box.rest and informed(box.rest, facts))
 
     def absorb(self, other: State, widen: bool = False) -> None:
         """Becomes the state where the two paths meet."""
@@ -90,12 +90,13 @@ class State:
         if not self.live:
             self.cells, self.boxes, self.facts, self.live = other.cells.copy(), other.boxes.copy(), other.facts, True
             return
-        for key in _differing(self.cells, other.cells):
-            ours, theirs = self.get(key), other.get(key)
-            if ours is not theirs:
-                sides = ((ours, self.facts), (theirs, other.facts))
-                self.cells[key] = conclude([(value, facts, truth(value)) for value, facts in sides if value], widen)
-        for ref in _differing(self.boxes, other.boxes):
+        shared = _EMPTY if self.shared is None else self.shared
+        for key in _differing(self.cells, other.cells, shared.cells):
+            ours, theirs = self.get(key), other.get(key) or UNKNOWN
+            if ours and ours is not theirs:
+                theirs = conclude([(ours, self.facts, truth(ours)), (theirs, other.facts, truth(theirs))], widen)
+            self.cells[key] = theirs
+        for ref in _differing(self.boxes, other.boxes, shared.boxes):
             mine, others = self.box(ref), other.box(ref)
             if others and mine is not others:
                 self.boxes[ref] = _join_boxes(mine, others, widen) if mine else others
@@ -134,8 +135,14 @@ class State:
 
     def taints(self, *values: Value) -> list[Taint]:
         """An object need not show its fields, so what they hold is in doubt."""
-        found = (pair for value in values for pair in self.reachable(value))
-        return [taint.marked([DOUBT]) if hidden else taint for item, hidden in found for taint in item.taints]
+        found: list[Taint] = []
+        for value in values:
+            if not isinstance(value, (Ref, Either)):
+                found += value.taints
+                continue
+            for item, hidden in self.reachable(value):
+                found += [taint.marked([DOUBT]) for taint in item.taints] if hidden else item.taints
+        return found
 
     def as_text(self, value: Value) -> Data:
         if isinstance(value, Data):
@@ -159,12 +166,28 @@ class State:
         return Data(taints, text) if taints or HOLE in text or len(text) >= MAX_TEXT else Const(text)
 
 
-def _differing(ours: dict[K, V], theirs: dict[K, V]) -> list[K]:
-    return [key for key, value in (ours | theirs).items() if ours.get(key) is not value or key not in theirs]
+_EMPTY = State()
+
+
+class _Gains(dict[Origin, Marks]):
+    """The marks that facts give to each origin."""
+
+    def __init__(self, facts: Facts) -> None:
+        self._facts = facts
+
+    def __missing__(self, origin: Origin) -> Marks:
+        gained = self[origin] = Taint(origin, ()).knowing(self._facts).marks
+        return gained
+
+
+def _differing(ours: dict[K, V], theirs: dict[K, V], shared: dict[K, V]) -> list[K]:
+    """What only we hold stays as it is, unless it hides a shared value that they still see."""
+    changed = [key for key, value in theirs.items() if ours.get(key) is not value]
+    return changed + [key for key in ours.keys() - theirs.keys() if key in shared]
 
 
 def _placed(taint: Taint, text: str) -> Taint:
-    return taint._replace(before=(text + taint.before)[:MAX_TEXT], marks=taint.marks - {"structured"})
+    return Taint(taint.origin, taint.trail, taint.marks - {STRUCTURED}, (text + taint.before)[:MAX_TEXT], taint.codecs)
 
 
 def _join_boxes(first: Box, second: Box, widen: bool) -> Box:

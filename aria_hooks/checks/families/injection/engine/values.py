@@ -109,7 +109,7 @@ class Class(Value):
 class Either(Value):
     def __init__(self, options: Sequence[Value], if_true: Facts = NO_FACTS, if_false: Facts = NO_FACTS) -> None:
         self.options = options
-        self.taints = tuple(taint for option in options for taint in option.taints)
+        self.taints = tuple([taint for option in options for taint in option.taints])
         self.if_true = if_true
         self.if_false = if_false
 
@@ -138,7 +138,19 @@ NONE, TRUE, FALSE = Const(None), Const(True), Const(False)
 
 
 def _distinct(taints: Iterable[Taint]) -> tuple[Taint, ...]:
-    kept = {(taint.origin, taint.marks, taint.before, taint.codecs): taint for taint in taints}.values()
+    given = tuple(taints)
+    if len(given) < 2:
+        return given
+    alike: dict[object, dict[Marks, Taint]] = {}
+    for taint in given:
+        alike.setdefault((taint.origin, taint.before, taint.codecs), {})[taint.marks] = taint
+    # A copy with more marks than another reaches no sink that the other does not.
+    kept = [
+        taint
+        for copies in alike.values()
+        for marks, taint in copies.items()
+        if len(copies) == 1 or not any(map(marks.__gt__, copies))
+    ]
     if len(kept) <= MAX_DOUBTFUL:
         return tuple(kept)
     ordered = sorted(kept, key=lambda taint: len(taint.marks))
@@ -152,8 +164,10 @@ def options(value: Value) -> Sequence[Value]:
 
 def constants(value: Value) -> list[Any]:
     """Everything that it can be; empty if that is not known."""
-    known = [option.value for option in options(value) if isinstance(option, Const)]
-    return known if len(known) == len(options(value)) else []
+    if not isinstance(value, Either):
+        return [value.value] if isinstance(value, Const) else []
+    known = [option.value for option in value.options if isinstance(option, Const)]
+    return known if len(known) == len(value.options) else []
 
 
 def string(value: Value | None) -> str | None:
@@ -173,10 +187,12 @@ def retaint(value: Value, change: Callable[[Taint], Taint]) -> Value:
     if isinstance(value, Either):
         return Either([retaint(option, change) for option in value.options], value.if_true, value.if_false)
     assert isinstance(value, Data)
-    taints = [change(taint) for taint in value.taints]
-    if all(new is old for new, old in zip(taints, value.taints, strict=True)):
-        return value
-    return Data(taints, value.text, value.name, value.if_true, value.if_false)
+    taints = tuple(map(change, value.taints))
+    return value if taints == value.taints else Data(taints, value.text, value.name, value.if_true, value.if_false)
+
+
+def informed(value: Value, facts: Facts) -> Value:
+    return retaint(value, lambda taint: taint.knowing(facts)) if facts else value
 
 
 def with_facts(value: Value, if_true: Facts, if_false: Facts) -> Value:
@@ -187,6 +203,8 @@ def with_facts(value: Value, if_true: Facts, if_false: Facts) -> Value:
 
 def when_false(value: Value) -> Facts:
     """Request data that is false is empty. An origin with a vague step stands for other data too."""
+    if not value.taints:
+        return value.if_false
     exact = (taint.origin for taint in value.taints if DOUBT not in taint.marks)
     return both(value.if_false, {origin: HARMLESS for origin in exact if {"?", "[:]", "match"}.isdisjoint(origin)})
 
@@ -199,12 +217,15 @@ def negation(value: Value) -> Value:
 def both(first: Facts, second: Facts) -> Facts:
     if not first or not second:
         return first or second
-    return {**first, **{origin: marks | first.get(origin, NO_MARKS) for origin, marks in second.items()}}
+    more = {origin: new | old for origin, new in second.items() if not new <= (old := first.get(origin, NO_MARKS))}
+    return {**first, **more} if more else first
 
 
 def common(first: Facts, second: Facts) -> Facts:
-    if first is second:
+    if first is second or first.items() <= second.items():
         return first
+    if second.items() <= first.items():
+        return second
     shared = ((origin, _weaker(marks, second.get(origin, NO_MARKS))) for origin, marks in first.items())
     return {origin: marks for origin, marks in shared if marks}
 
@@ -220,17 +241,29 @@ def join(values: Iterable[Value], widen: bool = False) -> Value:
     for value in values:
         for option in options(value):
             distinct[(type(option.value), option.value) if isinstance(option, Const) else option] = option
+    if len(distinct) == 1:
+        return option
     vague = [option for option in distinct.values() if type(option) is Data]
     exact = [option for option in distinct.values() if type(option) is not Data]
     if len(exact) > MAX_OPTIONS or (widen and len(distinct) > 1):
         vague += [Data(text=string(option) or HOLE) for option in exact if isinstance(option, Const)]
         exact = [option for option in exact if not isinstance(option, Const)][-4 * MAX_OPTIONS :]
     if len(vague) > 1:
-        taints = [taint for option in vague for taint in option.taints]
-        name = next((option.name for option in vague if option.name), "")
-        vague = [Data(taints, common_text([option.text for option in vague]), name)]
+        vague = [_blend(vague)]
     merged = [*exact, *vague]
     return Either(merged) if len(merged) > 1 else merged[0] if merged else UNKNOWN
+
+
+def _blend(vague: list[Data]) -> Data:
+    """One of them if it stands for all, since a later meeting of paths passes over values that are the same object."""
+    taints = _distinct([taint for option in vague for taint in option.taints])
+    text, name = common_text([option.text for option in vague]), next(filter(None, [one.name for one in vague]), "")
+    for option in vague:
+        if (option.taints, option.text, option.name) == (taints, text, name) and not (
+            option.if_true or option.if_false
+        ):
+            return option
+    return Data(taints, text, name)
 
 
 def common_text(texts: Sequence[str]) -> str:
@@ -244,8 +277,8 @@ def conclude(sides: Sequence[Side], widen: bool = False) -> Value:
     """Joins values so that testing the result later tells which way they came, as with a validator's answer."""
     if len(sides) == 1:
         return sides[0][0]
-    joined = join((value for value, _, _ in sides), widen)
-    if not any(facts or value.if_true or value.if_false for value, facts, _ in sides):
+    joined = join([value for value, _, _ in sides], widen)
+    if not _tell_apart(sides):
         return joined
     implied = []
     for wanted in (True, False):
@@ -256,3 +289,14 @@ def conclude(sides: Sequence[Side], widen: bool = False) -> Value:
                 held = here if held is None else common(held, here)
         implied.append(held or NO_FACTS)
     return with_facts(joined, *implied)
+
+
+def _tell_apart(sides: Sequence[Side]) -> bool:
+    """Whether a test could show more than what is known on all sides."""
+    facts_differ = truth_is_known = False
+    for value, facts, known in sides:
+        if value.if_true or value.if_false:
+            return True
+        facts_differ |= facts is not sides[0][1]
+        truth_is_known |= known is not None
+    return facts_differ and truth_is_known

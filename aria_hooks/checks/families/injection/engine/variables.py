@@ -7,14 +7,31 @@ from collections.abc import Iterator
 from .access import child_name, exact_items, extended, part_of, read_item, read_slice, write_item
 from .machine import Call, Machine
 from .tree import Node
-from .values import NONE, UNKNOWN, Box, Class, Const, Data, Function, Link, Ref, Scope, Value, constants, join, options
+from .values import (
+    NONE,
+    UNKNOWN,
+    Box,
+    Class,
+    Const,
+    Data,
+    Either,
+    Function,
+    Link,
+    Ref,
+    Scope,
+    Value,
+    constants,
+    join,
+    options,
+)
 
 _MAX_ANCESTORS = 16
 
 
 def named(machine: Machine, node: Node, value: Value, owner: Value = NONE) -> Value:
     """What the language's table makes of an API name: a source, another name, or the value as it is."""
-    return machine.consult(machine.language.reads, Call(machine, node, value.name, owner)) or value
+    reads = machine.language.reads
+    return (reads.matching(value.name) and machine.consult(reads, Call(machine, node, value.name, owner))) or value
 
 
 def _home(machine: Machine, name: str) -> Scope | None:
@@ -28,7 +45,11 @@ def _home(machine: Machine, name: str) -> Scope | None:
 
 
 def read_name(machine: Machine, node: Node) -> Value:
-    name, home = node.name, _home(machine, node.name)
+    name, scope = node.name, machine.scope
+    local = None if scope.is_class else machine.state.cells.get((scope, name))
+    if local and not isinstance(local, Link):
+        return local
+    home = _home(machine, name)
     if home is None:
         return _unbound(machine, node)
     if home.is_class and (this := _this(machine)):
@@ -62,12 +83,16 @@ def _unbound(machine: Machine, node: Node) -> Value:
 
 
 def read_attribute(machine: Machine, node: Node, owner: Value, member: str) -> Value:
+    if not isinstance(owner, (Either, Const)):
+        return _attribute(machine, node, owner, member)
     found = [_attribute(machine, node, option, member) for option in present(owner)]
     return found[0] if len(found) == 1 else join(found)
 
 
 def present(value: Value) -> list[Value]:
     """The options that can have members."""
+    if not isinstance(value, (Either, Const)):
+        return [value]
     real = [option for option in options(value) if not (isinstance(option, Const) and option.value is None)]
     return real or [UNKNOWN]
 
@@ -96,16 +121,19 @@ def _attribute(machine: Machine, node: Node, owner: Value, member: str) -> Value
 def ancestry(machine: Machine, node: Node, cls: Class) -> Iterator[Value]:
     waiting: list[Value] = [cls]
     for _ in range(_MAX_ANCESTORS):
-        if waiting:
-            current = waiting.pop(0)
-            current = machine.program.follow(machine, node, current) if isinstance(current, Link) else current
-            yield current
-            waiting[:0] = current.bases if isinstance(current, Class) else ()
+        if not waiting:
+            return
+        current = waiting.pop(0)
+        current = machine.program.follow(machine, node, current) if isinstance(current, Link) else current
+        yield current
+        waiting[:0] = current.bases if isinstance(current, Class) else ()
 
 
 def find_member(machine: Machine, node: Node, cls: Class, member: str) -> Value | None:
-    classes = (ancestor for ancestor in ancestry(machine, node, cls) if isinstance(ancestor, Class))
-    return next(filter(None, (machine.state.get((ancestor.scope, member)) for ancestor in classes)), None)
+    for ancestor in ancestry(machine, node, cls):
+        if isinstance(ancestor, Class) and (found := machine.state.get((ancestor.scope, member))):
+            return found
+    return None
 
 
 def _member(machine: Machine, node: Node, owner: Value, cls: Class, member: str) -> Value:

@@ -158,7 +158,7 @@ class Python(Lowering):
             for arm in [syntax, *children(syntax, "elif_clause")]
             for part in ("condition", "consequence")
         ]
-        return Node("choose", *arms, self.lower(next(iter(children(syntax, "else_clause")), None)))
+        return Node("choose", *arms, self.lower(next(iter(children(syntax, "else_clause")), None)), name="statement")
 
     def on_for_statement(self, syntax: SgNode) -> Node:
         return each(*(self.field(syntax, part) for part in ("left", "right", "body", "alternative")))
