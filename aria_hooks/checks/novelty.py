@@ -7,7 +7,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 
 from aria_hooks.checks.rule import Rule
-from aria_hooks.repo.change import FileChange, Line
+from aria_hooks.repo.change import FileChange
+from aria_hooks.repo.patch import Line
 from aria_hooks.report import Finding
 
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
@@ -12,23 +10,10 @@ from typing import NamedTuple
 
 from aria_hooks.errors import GitError
 from aria_hooks.repo.git import Git, decode_path
+from aria_hooks.repo.patch import PATCH_OPTIONS, Edits, Hunk, Line, by_blobs, read_edits, whole_edits
 from aria_hooks.repo.snapshot import MAX_FILE_BYTES, Entry, Snapshot
 
 DIFF_OPTIONS = ("-r", "-M", "--no-ext-diff", "--no-textconv", "--no-color")
-# --text, because a `-diff` attribute would otherwise hide lines.
-PATCH_OPTIONS = (*DIFF_OPTIONS, "-p", "-U0", "--text", "--full-index", "--ignore-cr-at-eol", "--inter-hunk-context=0")
-
-
-class Line(NamedTuple):
-    number: int
-    text: str
-
-
-class Hunk(NamedTuple):
-    """Line numbers, without context. An empty range starts at the line that follows the gap."""
-
-    old: range
-    new: range
 
 
 class Commit(NamedTuple):
@@ -77,22 +62,25 @@ class FileChange:
         return _recent_lines(self.new_text)
 
     @cached_property
-    def hunks(self) -> tuple[Hunk, ...]:
+    def edits(self) -> Edits:
         if self.old_text == self.new_text:
-            return ()
+            return Edits()
         if self.old and self.new and self.old_text and self.new_text:
-            return tuple(self._change.hunks_by_blobs[self.old.oid, self.new.oid])
-        return (Hunk(range(1, len(self.old_lines) + 1), range(1, len(self.new_lines) + 1)),)
+            # git prints nothing for a file whose only change is its line ends.
+            return read_edits(self._change.patches.get((self.old.oid, self.new.oid), b""))
+        return whole_edits(self.old_lines, self.new_lines)
 
-    @cached_property
+    @property
+    def hunks(self) -> tuple[Hunk, ...]:
+        return self.edits.hunks
+
+    @property
     def added(self) -> tuple[Line, ...]:
-        lines = self.new_lines
-        return tuple(Line(n, lines[n - 1]) for hunk in self.hunks for n in hunk.new)
+        return self.edits.added
 
-    @cached_property
+    @property
     def removed(self) -> tuple[Line, ...]:
-        lines = self.old_lines
-        return tuple(Line(n, lines[n - 1]) for hunk in self.hunks for n in hunk.old)
+        return self.edits.removed
 
     @cached_property
     def added_numbers(self) -> frozenset[int]:
@@ -141,12 +129,12 @@ class Change:
         self.base.load_texts(file.old for file in self.files if file.old)
         diffing.join()
         for file in self.files:
-            _ = file.added, file.removed
+            _ = file.edits
 
     def _diff_early(self) -> None:
         if any(file.old and file.new for file in self.files):
             with suppress(GitError):  # whoever needs the hunks meets the error again
-                _ = self.hunks_by_blobs
+                _ = self.patches
 
     def covers(self, path: str) -> bool:
         """False for a path that settings exclude, or that the user did not ask about."""
@@ -172,17 +160,13 @@ class Change:
         return tuple(Commit(oid, tuple(parents.split()), subject) for oid, parents, subject in records)
 
     @cached_property
-    def hunks_by_blobs(self) -> Mapping[tuple[str, str], list[Hunk]]:
-        """One diff for all files. Blob ids key it, so that no quoted path has to be parsed."""
+    def patches(self) -> Mapping[tuple[str, str], bytes]:
+        """One diff for all files."""
         edited = {file.path: file.new.oid for file in self._all_files if file.old and file.new and file.new.is_file}
         sizes = zip(edited, self.git.objects.sizes(list(edited.values())), strict=True)
         oversized = [f":(exclude,literal){path}" for path, size in sizes if size > MAX_FILE_BYTES]
-        patch = self.git.run(
-            "diff-tree", *PATCH_OPTIONS, "--diff-filter=MR", self.base.tree, self.head.tree, "--", *oversized
-        )
-        # git prints nothing for a file whose only change is its line ends.
-        hunks: dict[tuple[str, str], list[Hunk]] = defaultdict(list)
-        return hunks | parse_hunks(patch)
+        options = (*DIFF_OPTIONS, *PATCH_OPTIONS, "--diff-filter=MR")
+        return dict(by_blobs(self.git.run("diff-tree", *options, self.base.tree, self.head.tree, "--", *oversized)))
 
     @cached_property
     def _all_files(self) -> tuple[FileChange, ...]:
@@ -206,20 +190,3 @@ def split_lines(text: str | None) -> list[str]:
 
 
 _recent_lines = lru_cache(maxsize=600)(split_lines)  # as lines, a text takes several times the memory
-
-
-def parse_hunks(patch: bytes) -> dict[tuple[str, str], list[Hunk]]:
-    hunks: dict[tuple[str, str], list[Hunk]] = {}
-    current: list[Hunk] = []
-    headers = rb"\n(?:index ([0-9a-f]+)\.\.([0-9a-f]+)|@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@)"
-    for old_oid, new_oid, old_start, old_count, new_start, new_count in re.findall(headers, patch):
-        if old_oid:
-            current = hunks[old_oid.decode(), new_oid.decode()] = []
-        else:
-            current.append(Hunk(_line_range(old_start, old_count), _line_range(new_start, new_count)))
-    return hunks
-
-
-def _line_range(start: bytes, count: bytes) -> range:
-    first = int(start) + (count == b"0")
-    return range(first, first + int(count or 1))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from aria_hooks.repo.change import Line
+from aria_hooks.repo.patch import Line
 
 TEN_LINES = "".join(f"line {n}\n" for n in range(10))
 
@@ -53,7 +53,11 @@ def test_grep_and_export(changes, tmp_path):
     assert not (tmp_path / "bin").exists()
 
 
-LINES = st.lists(st.sampled_from(["a", "b", "", "@@ -1 +1 @@", "index 0..1", "\\ No newline", "--- a", "文\x0c\r字"]))
+LINES = st.lists(
+    st.sampled_from(
+        ["a", "b", "", "@@ -1 +1 @@", "index 0..1", "\\ No newline", "--- a", "diff --git a b", "文\x0c\r字"]
+    )
+)
 SAVED = st.tuples(st.sampled_from(["", "\ufeff"]), LINES, st.sampled_from(["\n", "\r\n"]), st.booleans()).map(
     lambda parts: parts[0] + parts[2].join(parts[1]) + parts[2] * parts[3]
 )

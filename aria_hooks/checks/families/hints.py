@@ -10,7 +10,8 @@ from aria_hooks.checks.bare_code import bare_lines, enclosing, is_written_here
 from aria_hooks.checks.novelty import added_text, has_any, removed_text
 from aria_hooks.checks.paths import is_test, language_of
 from aria_hooks.checks.rule import Context, Example, Rule
-from aria_hooks.repo.change import FileChange, Line
+from aria_hooks.repo.change import FileChange
+from aria_hooks.repo.patch import Line
 from aria_hooks.report import Category, Finding, Severity
 
 MAX_PER_FILE = 3

@@ -10,7 +10,8 @@ from aria_hooks.checks.families.changelog import MISSING_ENTRY
 from aria_hooks.checks.families.changelog.locating import Changelogs, is_entry
 from aria_hooks.checks.history import edits_of
 from aria_hooks.checks.paths import is_product_code, is_test, name_of
-from aria_hooks.repo.change import Change, FileChange, Line
+from aria_hooks.repo.change import Change, FileChange
+from aria_hooks.repo.patch import Line
 from aria_hooks.report import Finding
 
 COMMITS_SEARCHED = 80

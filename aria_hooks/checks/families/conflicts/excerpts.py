@@ -11,7 +11,8 @@ from collections.abc import Callable
 
 from aria_hooks.checks.families.conflicts.python import compiles
 from aria_hooks.checks.novelty import added_text, removed_text
-from aria_hooks.repo.change import FileChange, Hunk
+from aria_hooks.repo.change import FileChange
+from aria_hooks.repo.patch import Hunk
 
 _DEFINITIONS = ("def ", "async def ", "class ")
 _CLAUSES = ("else", "elif", "except", "finally", "case ")  # they depend on a line above

@@ -11,7 +11,8 @@ from aria_hooks.checks.families.conflicts import MARKER
 from aria_hooks.checks.markdown import Markdown, is_markdown
 from aria_hooks.checks.paths import is_doc, is_fixture, is_test, language_of, suffix_of
 from aria_hooks.checks.syntax import lines_of, parse
-from aria_hooks.repo.change import Change, FileChange, Line
+from aria_hooks.repo.change import Change, FileChange
+from aria_hooks.repo.patch import Line
 from aria_hooks.report import Finding, Severity
 
 # `conflict-marker-size`, and a conflict inside a conflict, make markers longer than seven.

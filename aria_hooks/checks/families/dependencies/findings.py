@@ -8,7 +8,8 @@ from typing import NamedTuple
 from aria_hooks.checks.families.dependencies import MOVING_REF, STALE_LOCK, kind_of
 from aria_hooks.checks.families.dependencies.manifests import READERS, Dependency, python_name
 from aria_hooks.documents import DocumentError
-from aria_hooks.repo.change import Change, FileChange, Line
+from aria_hooks.repo.change import Change, FileChange
+from aria_hooks.repo.patch import Line
 from aria_hooks.report import Finding
 
 _NAMES_SHOWN = 6

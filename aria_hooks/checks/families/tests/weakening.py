@@ -14,7 +14,8 @@ from aria_hooks.checks.families.tests.rules import ASSERTION_REMOVED
 from aria_hooks.checks.families.tests.source import Source, Version
 from aria_hooks.checks.novelty import added_text, has_any, removed_text
 from aria_hooks.checks.paths import is_product_code
-from aria_hooks.repo.change import Change, Hunk
+from aria_hooks.repo.change import Change
+from aria_hooks.repo.patch import Hunk
 from aria_hooks.report import Finding, Severity
 
 _ASSERTION_WORDS = (
