@@ -19,7 +19,8 @@ from aria_hooks.report import Outcome, Point
 Timed = tuple[Outcome, float]  # and the seconds that it took
 
 FORK_FROM_FILES = 8  # below this, a second process costs more than it saves
-_SLOWEST = ("injection", "architecture", "secrets")  # these start first
+_SLOWEST = ("injection", "architecture")  # these start first
+_FOR_MASKING = ("secrets",)  # it runs in this process, which needs its scan again for the report
 _WAIT_FOR_RUFF = ("conflicts", "conventions")  # these run last, and in the process that started it
 
 
@@ -27,8 +28,8 @@ def run_checks(
     names: Collection[str], scope: Scope, settings: Settings, point: Point, *, may_fork: bool
 ) -> dict[str, Timed]:
     context = Context(scope.change, settings, point)
-    last = [name for name in _WAIT_FOR_RUFF if name in names]
-    shared = [name for name in dict.fromkeys((*_SLOWEST, *sorted(names))) if name in names and name not in last]
+    first, last = ([name for name in group if name in names] for group in (_FOR_MASKING, _WAIT_FOR_RUFF))
+    shared = [name for name in dict.fromkeys((*_SLOWEST, *sorted(names))) if name in names and name not in first + last]
 
     def run(name: str, given: Context = context) -> Timed:
         return new_to_every_parent(scope, lambda change: run_family(name, given._replace(change=change)))
@@ -45,7 +46,7 @@ def run_checks(
                 run_in_child = partial(run, given=context._replace(may_fork=True))
                 mine, theirs = stack.enter_context(sharing(shared, run_in_child, git.objects.leave_to_parent))
         start_families(last, context)
-        done.update((name, run(name)) for name in chain(mine, last))
+        done.update((name, run(name)) for name in chain(first, mine, last))
         done.update(theirs())
     return {name: done.get(name) or run(name) for name in sorted(names)}
 

@@ -119,9 +119,10 @@ def _hints(file: FileChange) -> Iterator[Finding]:
         if language in languages.split() and word in added:
             yield from _by_pattern(file, rule, word, pattern, fix)
     old = file.old_text or ""
-    if "\n\t" in added and "\n  " in old and "\n\t" not in old:
+    had_tabs = "\t" in old and "\n\t" in old  # one character is found many times faster than two
+    if "\n\t" in added and not had_tabs and "\n  " in old:
         yield from _first(file, MIXED_INDENT, lambda line: line.startswith("\t"))
-    elif "\n  " in added and "\n\t" in old and "\n  " not in old:
+    elif "\n  " in added and had_tabs and "\n  " not in old:
         yield from _first(file, MIXED_INDENT, lambda line: line.startswith("  "))
     if has_any(added + "\n", (" \n", "\t\n")) and " \n" not in old:
         yield from _first(file, TRAILING_SPACE, lambda line: line.endswith((" ", "\t")))

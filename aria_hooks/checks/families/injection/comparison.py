@@ -95,8 +95,10 @@ def _may_use(path: str, text: str, edit: Edit) -> bool:
     stem, _, suffix = name.partition(".")
     module = re.escape(name_of(folder) if stem in ("__init__", "index") or suffix == "go" else stem)
     is_near = suffix in ("go", "java") and path.rpartition("/")[0] == folder
-    is_imported = is_near or re.search(rf"""(?m)^(?:from|import) .{{0,200}}\b{module}\b|/{module}(?:\.js)?["']""", text)
-    return bool(is_imported) and path != edit.file.path and any(f"{helper}(" in text for helper in edit.helpers)
+    if path == edit.file.path or not any(f"{helper}(" in text for helper in edit.helpers):
+        return False
+    imports = (rf"\n(?:from|import) .{{0,200}}\b{module}\b", rf"""/{module}(?:\.js)?["']""")
+    return is_near or any(re.search(pattern, f"\n{text}") for pattern in imports)
 
 
 def _flows(program: Program, paths: Iterable[str], only: Callable[[Definition], bool] | None = None) -> list[Flow]:

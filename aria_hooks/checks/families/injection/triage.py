@@ -26,6 +26,7 @@ class Words(NamedTuple):
     frameworks: str  # any change to a file with one of these is analysed
     reads: str  # a pattern for reading a request in other files
     header: str  # a pattern for the start of a function, with its name
+    remarks: str  # a pattern for comments that are plainly no part of a formatted string
     sinks: str  # a changed helper with one of these may endanger its callers
     defences: str  # and so may one that loses one of these
 
@@ -35,6 +36,7 @@ _BRACED_HEADER = (
     r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch)\b)"
     r"(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"
 )
+_BRACED_REMARKS = r"\n[ \t]*(?://[^\n{%`]*|/\*\*(?:[^`{%*]|\*(?!/)){0,4000}\*/)(?=\n)"
 _BUILDS = r"""f["']|["'] [%+]|\+ ["']|[fF]ormat\(|\$\{|Sprintf|shell"""
 _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shell"
 _SMALL_FILE = 4000
@@ -48,6 +50,7 @@ WORDS = {
         r"req(?:uest)?\.(?:GET|POST|COOKIES|FILES|META|args|form|values|files|cookies|headers|json|get_(?:json|data|param)"
         r"|query|param|path_params|match|media|data|body|text|post|read|rel_url)",
         r"\n {0,4}(?:async )?def (\w+)",
+        r'\n(?: *#[^\n{%"\']*|(?<=\):\n) +"""(?:[^{%"]|"(?!"")){0,4000}""")(?=\n)',
         "execute|.raw(|read_sql|system(|popen(|subprocess.|eval(|exec(|open(|send_file|read_text|read_bytes|loads(|"
         "yaml.|xpath|ldap|requests.|httpx.|redirect(|Template(|from_string|template_string(|Markup(|mark_safe(|shutil.|os.remove",
         f"{_DEFENCES}|fullmatch(|re.match(|re.sub(|isalnum(|isdigit(| int(|.replace(|netloc|hostname|ALLOWED",
@@ -57,6 +60,7 @@ WORDS = {
         "req, res|req: |request: |request, re|GET(req|POST(req|koa|hono|@nestjs|location.hash|location.search",
         r"req(?:uest)?\.(?:query|body|params|cookies|headers|file|json|url|get\(|nextUrl)",
         _BRACED_HEADER,
+        _BRACED_REMARKS,
         "query(|execute(|Unsafe(|.raw(|Raw(|exec(|execSync(|spawn|eval(|Function(|File(|FileSync(|Stream(|fetch(|axios|"
         "redirect(|.send(|innerHTML|compile(|unserialize",
         f"{_DEFENCES}|.test(|parseInt(|Number(|encodeURI|hostname|ALLOWED",
@@ -66,6 +70,7 @@ WORDS = {
         "http.Request|gin.Context|echo.Context|fiber.Ctx",
         r"req\.(?:Form|URL)",
         _BRACED_HEADER,
+        _BRACED_REMARKS,
         "Query|Exec|.Raw(|Where(|exec.Command|os.Open|ReadFile|WriteFile|os.Remove|http.Get|NewRequest|template.",
         f"{_DEFENCES}|filepath.Base|Atoi|MatchString",
     ),
@@ -74,6 +79,7 @@ WORDS = {
         "ServletRequest|@Request|@PathVariable|@CookieValue|Param(|Mapping",
         r"req(?:uest)?\.getParameter",
         _BRACED_HEADER,
+        _BRACED_REMARKS,
         "execute|Query(|query|prepareStatement|exec(|ProcessBuilder|File|readObject|openConnection|evaluate(|search(",
         f"{_DEFENCES}|parseInt|matches(|encode",
     ),
@@ -140,14 +146,18 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
     if not (may_weaken or may_enter):
         return None
     before, after = _functions(old, words), _functions(text, words)
-    changed = {name for name, body in after.items() if body != before.get(name)}
+    changed = {name for name, body in after.items() if _differs(before.get(name), body, words)}
+    if not changed and not _differs(old, text, words):
+        return None
     names = changed.union(re.findall(r"(?m)^(\w+) =", added))
     has_entries = may_enter and may_read_request(text, _neighbourhood(after, names), words)
-    helpers = [
-        name for name in changed & before.keys() if may_weaken and _is_weakened(before[name], after[name], words)
-    ]
-    public = frozenset(name for name in helpers if name[:1].isalpha())
-    return Edit(file, has_entries, public) if has_entries or public else None
+    public = [name for name in changed & before.keys() if may_weaken and name[:1].isalpha()]
+    helpers = frozenset(name for name in public if _is_weakened(before[name], after[name], words))
+    return Edit(file, has_entries, helpers) if has_entries or helpers else None
+
+
+def _differs(old: str | None, new: str, words: Words) -> bool:
+    return old is None or (old != new and re.sub(words.remarks, "", old) != re.sub(words.remarks, "", new))
 
 
 def may_read_request(text: str, code: str, words: Words) -> bool:
@@ -181,10 +191,15 @@ def _neighbourhood(functions: dict[str, str], names: set[str]) -> str:
 
 def _is_weakened(old: str, new: str, words: Words) -> bool:
     """It lost a defence, gained a sink, or builds the text for its sink another way."""
-    if any(old.count(word) > new.count(word) for word in words.defences.split("|")):
+    if has_any(old, words.defences) and _has_more(old, new, words.defences):
         return True
-    gained = any(new.count(word) > old.count(word) for word in words.sinks.split("|"))
-    return gained or (has_any(new, words.sinks) and len(re.findall(_BUILDS, new)) > len(re.findall(_BUILDS, old)))
+    return has_any(new, words.sinks) and (
+        _has_more(new, old, words.sinks) or len(re.findall(_BUILDS, new)) > len(re.findall(_BUILDS, old))
+    )
+
+
+def _has_more(text: str, other: str, words: str) -> bool:
+    return any(word in text and text.count(word) > other.count(word) for word in words.split("|"))
 
 
 def _functions(text: str, words: Words) -> dict[str, str]:

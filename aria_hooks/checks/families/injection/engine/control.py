@@ -97,10 +97,10 @@ def _repeat(machine: Machine, turn: Callable[[], object]) -> None:
     """Runs a body often enough for data to get from its end to its start, and through a second variable."""
     machine.loops += 1
     start = machine.state.copy()
-    for _ in range(max(1, _MAX_LOOP_NESTING + 1 - machine.loops)):
+    for turns in range(1, max(1, _MAX_LOOP_NESTING + 1 - machine.loops) + 1):
         before = machine.fork()
         turn()
-        is_settled = has_settled(start, before, machine.state, machine.unbound)
+        is_settled = has_settled(start, before, machine.state, machine.unbound, turns)
         before.absorb(machine.state, widen=True)
         machine.state = before
         if is_settled:

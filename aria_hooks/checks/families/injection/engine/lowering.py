@@ -42,12 +42,13 @@ class Lowering:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self._methods = {title[3:]: getattr(self, title) for title in dir(self) if title.startswith("on_")}
 
     def lower(self, syntax: SgNode | None) -> Node:
-        if syntax is None:
-            return NOTHING
-        kind = syntax.kind()
-        method = getattr(self, f"on_{kind}", None)
+        return NOTHING if syntax is None else self._lower(syntax, syntax.kind())
+
+    def _lower(self, syntax: SgNode, kind: str) -> Node:
+        method = self._methods.get(kind)
         return self.placed(method(syntax) if method else self._plain(kind, syntax), syntax)
 
     def placed(self, node: Node, syntax: SgNode) -> Node:
@@ -57,7 +58,7 @@ class Lowering:
 
     def _plain(self, kind: str, syntax: SgNode) -> Node:
         if kind in self.NAMES:
-            return name(syntax.text())
+            return Node("name", name=syntax.text())
         if kind in self.CONSTANTS:
             return const(self.CONSTANTS[kind])
         if kind in self.NUMBERS:
@@ -88,10 +89,14 @@ class Lowering:
         return [self.lower(child) for child in syntax.field_children(field) if child.is_named()]
 
     def all(self, syntax: SgNode | None) -> list[Node]:
-        return [self.lower(child) for child in children(syntax)]
+        named = syntax.named_children() if syntax else ()
+        return [self._lower(child, kind) for child in named if (kind := child.kind()) not in _COMMENTS]
 
     def first(self, syntax: SgNode) -> Node:
-        return self.lower(next(iter(children(syntax)), None))
+        for child in syntax.named_children():
+            if (kind := child.kind()) not in _COMMENTS:
+                return self._lower(child, kind)
+        return NOTHING
 
     def on_binary_expression(self, syntax: SgNode) -> Node:
         # A long `a + b + c` is a deep tree: walk down it without recursion.

@@ -2,33 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Container, Iterator, Sequence
 
 from .state import State
-from .values import HOLE, Box, Const, Data, Taint, Value, options, string
+from .values import HOLE, UNKNOWN, Box, Const, Data, Taint, Value, options, string
+
+Change = tuple[Value | None, Value | None]  # what a place held before a turn, and after it
 
 
-def has_settled(start: State, before: State, after: State, unbound: Container[str]) -> bool:
+def has_settled(start: State, before: State, after: State, unbound: Container[str], turns: int) -> bool:
+    """The first turn unsettles constants. After the second, only request data that is still spreading counts."""
+    changes = _changes(start, before, after, unbound) if after.live else ()
+    if turns == 1:
+        return all(_covers(old, new) for old, new in changes)
+    return all(_has_all(before.taints(old or UNKNOWN), after.taints(new)) for old, new in changes if new)
+
+
+def _changes(start: State, before: State, after: State, unbound: Container[str]) -> Iterator[Change]:
     """What the loop itself made is written before it is read, unless its name was once read `unbound`."""
-    if not after.live:
-        return True
     for key, value in after.cells.items():
-        old = before.get(key)
-        if (
-            old is not value
-            and (isinstance(key, str) or key[1] in unbound or start.get(key))
-            and not _covers(old, value)
-        ):
-            return False
-    boxes = ((before.box(ref), box) for ref, box in after.boxes.items() if start.box(ref))
-    return all(old is new or (old and _covers_box(old, new)) for old, new in boxes)
+        if before.cells.get(key) is not value and (isinstance(key, str) or key[1] in unbound or start.get(key)):
+            yield before.get(key), value
+    for ref, box in after.boxes.items():
+        if before.boxes.get(ref) is not box and start.box(ref):
+            yield from _changed_items(before.box(ref) or Box(box.kind, {}), box)
 
 
-def _covers_box(old: Box, new: Box) -> bool:
+def _changed_items(old: Box, new: Box) -> Iterator[Change]:
     if old.items.keys() != new.items.keys() and not (old.rest and old.is_sequence):
-        return False
-    pairs = [(old.items.get(key, old.rest), item) for key, item in new.items.items()]
-    return all(_covers(*pair) for pair in (*pairs, (old.rest, new.rest), (old.keys, new.keys)))
+        yield None, UNKNOWN
+    yield from ((old.items.get(key, old.rest), item) for key, item in new.items.items())
+    yield from ((old.rest, new.rest), (old.keys, new.keys))
 
 
 def _covers(old: Value | None, new: Value | None) -> bool:
@@ -47,7 +51,11 @@ def _stands_for(old: Value, new: Value) -> bool:
         return False
     text = new.text if isinstance(new, Data) else string(new) or HOLE
     fits = text == old.text or (old.text.endswith(HOLE) and text.startswith(old.text[:-1]))
-    return fits and all(any(_is_as_bad(known, taint) for known in old.taints) for taint in new.taints)
+    return fits and _has_all(old.taints, new.taints)
+
+
+def _has_all(old: Sequence[Taint], new: Sequence[Taint]) -> bool:
+    return all(any(_is_as_bad(known, taint) for known in old) for taint in new)
 
 
 def _is_as_bad(old: Taint, new: Taint) -> bool:

@@ -56,7 +56,8 @@ def read_name(machine: Machine, node: Node) -> Value:
         return read_attribute(machine, node, this, name)
     value = machine.state.get((home, name)) or UNKNOWN
     if isinstance(value, Link):
-        return machine.program.follow(machine, node, value) if name.isupper() else named(machine, node, value)
+        is_constant = name.isupper() or "".join(value.members[-1:]).isupper()
+        return machine.program.follow(machine, node, value) if is_constant else named(machine, node, value)
     return value
 
 
@@ -103,7 +104,9 @@ def _attribute(machine: Machine, node: Node, owner: Value, member: str) -> Value
         link = Link(child_name(owner, member), owner.importer, owner.module, (*owner.members, member))
         if stored := state.get(link.name):
             return stored
-        return machine.program.follow(machine, node, link) if member.isupper() else named(machine, node, link, owner)
+        # An imported constant is looked up where it is used, which it may never be.
+        is_needed = member.isupper() and not (node.kids and node.kids[0].kind == "import")
+        return machine.program.follow(machine, node, link) if is_needed else named(machine, node, link, owner)
     box = state.box(owner)
     if box and member in box.items:
         return box.items[member]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from aria_hooks.repo.snapshot import Snapshot
 
@@ -30,13 +32,14 @@ def _locate(snapshot: Snapshot, importer: str, module: str, member: str) -> Iter
         return
     for folder in folders:
         for path in (posixpath.join(folder, file) for file in snapshot.listdir(folder)):
-            if path.endswith(".go") and not path.endswith("_test.go") and path != importer:
-                text = (snapshot.text(path) or "") if member else ""
-                if not member or any(f"\n{word} {member}{end}" in text for word, end in _DEFINITIONS):
-                    yield path
+            is_source = path.endswith(".go") and not path.endswith("_test.go") and path != importer
+            if is_source and (not member or member in _defined_in(snapshot.text(path) or "")):
+                yield path
 
 
-_DEFINITIONS = (("func", "("), ("type", " "), ("var", " "), ("const", " "))
+@lru_cache(maxsize=1024)
+def _defined_in(text: str) -> frozenset[str]:
+    return frozenset(map("".join, re.findall(r"\n(?:func (\w+)\(|(?:type|var|const) (\w+) )", text)))
 
 
 def _entry(machine: Machine, definition: Definition, node: Node) -> Entry:
