@@ -12,6 +12,7 @@ from .guards import facts_of, host_facts
 from .machine import MAX_STEPS, Call, Machine, Outcome
 from .marks import DOUBT, HARMLESS
 from .operators import doubted
+from .summaries import likeness, summarise
 from .tree import Definition, Node, Parameter, last_name
 from .values import (
     NO_FACTS,
@@ -26,7 +27,6 @@ from .values import (
     Scope,
     Value,
     both,
-    constants,
     join,
     options,
     retaint,
@@ -37,8 +37,7 @@ _MAX_DEPTH = 10
 _MAX_FILES = 3
 _MAX_IDLE_DEPTH = 3  # for a call that is handed no request data
 _MAX_IDLE_SIZE = 2000
-_MAX_COSTLY_REPEATS = 2
-_COSTLY = 600  # steps, in all
+_COSTLY = 300  # steps, over all calls of a function
 _VALIDATES = re.compile(r"(?i)valid|verif|check|assert|ensure|require")
 _SANITISES = re.compile(r"(?i)saniti[sz]|escape|clean|purif|secure|safe|quote|slug|urlencode")
 _FINDS_FAULT = re.compile(
@@ -177,25 +176,28 @@ def _call_function(call: Call, function: Function) -> Value:
     machine.was_cut_short |= is_past_limit
     if is_far or is_past_limit:
         return _call_unknown(call._replace(name=definition.name))
-    likeness = definition, tuple(_likeness(call, value) for value in (function.bound or NONE, *call.inputs))
-    runs, spent = machine.repeats.get(likeness, (0, 0))
-    if runs >= _MAX_COSTLY_REPEATS and spent > _COSTLY:
-        call.state.learn(facts_of(call.state.taints(*call.inputs), [DOUBT]))  # it may have been a validator
-        return _call_unknown(call._replace(name=definition.name))
+    return _run_or_replay(call, function)
+
+
+def _run_or_replay(call: Call, function: Function) -> Value:
+    machine, definition, start, before = call.machine, function.definition, call.machine.steps, call.state.copy()
+
+    def key() -> Hashable:
+        traits = likeness(before, [function.bound or NONE, *call.inputs])
+        return definition, len(machine.running), tuple(call.keywords), traits  # depth limits what is followed
+
+    alike = key() if machine.spent[definition] > _COSTLY else None
+    if earlier := machine.summaries.get(alike):
+        return earlier.replay(machine.state, call.node)
     machine.calls.append(call.node)
-    start = machine.steps
     arguments = [machine.passing(argument, call.node) for argument in call.arguments]
     result = invoke(machine, function, arguments, call.keywords)
     machine.calls.pop()
-    if all(DOUBT in taint.marks for taint in machine.state.taints(result)):  # or skipping it would lose that proof
-        machine.repeats[likeness] = runs + 1, spent + machine.steps - start
+    machine.spent[definition] += machine.steps - start
+    if machine.spent[definition] > _COSTLY:
+        alike = alike or key()
+        machine.summaries[alike] = summarise(call.node, result, before, machine.state)
     return result
-
-
-def _likeness(call: Call, value: Value) -> Hashable:
-    """Calls that are alike in this reach the same sinks, as a parser's methods do turn after turn."""
-    proven = (taint for item, _ in call.state.reachable(value) for taint in item.taints if DOUBT not in taint.marks)
-    return frozenset((taint.origin, taint.marks, taint.before) for taint in proven), repr(constants(value))
 
 
 def invoke(machine: Machine, function: Function, arguments: Sequence[Value], keywords: Mapping[str, Value]) -> Value:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,6 +10,7 @@ from .language import Effect, Language, Names
 from .marks import DOUBT, HARMLESS
 from .safety import is_harmless
 from .state import State
+from .summaries import Summary
 from .tree import Definition, Node
 from .values import NONE, Data, Function, Origin, Scope, Taint, Value, retaint, truth, when_false
 
@@ -59,7 +61,8 @@ class Machine:
         self.unbound: set[str] = set()  # names that were read while they had no value
         self.waiting: list[tuple[Function, Node]] = []  # functions defined here, to be entered on their own
         self.called: set[Definition] = set()
-        self.repeats: dict[Hashable, tuple[int, int]] = {}  # for calls that are alike, the runs and their steps
+        self.spent: Counter[Definition] = Counter()  # steps
+        self.summaries: dict[Hashable, Summary | None] = {}
         self.flows: list[Flow] = []
         self.confined: set[Origin] = set()  # tested as a path, anywhere in the function
         self.sends_html: bool | None = None
