@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -167,5 +166,5 @@ def _task(task: Task | Mapping[str, str]) -> Task:
 def _auto_delegation(given: AutoDelegation | Mapping[str, Any] | None) -> AutoDelegation | None:
     if given is None:
         return None
-    fields = dict(given) if isinstance(given, Mapping) else asdict(given)
+    fields = dict(given) if isinstance(given, Mapping) else given._asdict()
     return read_auto_delegation(Value(None, "", fields, ("auto_delegation",)))

@@ -1,9 +1,12 @@
-"""The settings that govern an audit. `policy.settings` reads them from `.aria/config.json`."""
+"""The settings that govern an audit. `policy.settings` reads them from `.aria/config.json`.
+
+Named tuples, since every hook call needs them and `dataclasses` is slow to import.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from aria_hooks.levels import Point, Severity
 
@@ -11,8 +14,7 @@ CONFIG_PATH = ".aria/config.json"
 HARD_CAP = 3
 
 
-@dataclass(frozen=True)
-class Timeouts:
+class Timeouts(NamedTuple):
     """Seconds."""
 
     single_agent: float = 120
@@ -20,29 +22,25 @@ class Timeouts:
     overload_retry: float = 30
 
 
-@dataclass(frozen=True)
-class Forbidden:
+class Forbidden(NamedTuple):
     source: str  # "from" in the file
     targets: tuple[str, ...]  # "to": folders, files or outside packages
 
 
-@dataclass(frozen=True)
-class Architecture:
+class Architecture(NamedTuple):
     layers: tuple[tuple[str, ...], ...] = ()  # each stack runs from top to bottom; imports point down
     forbidden: tuple[Forbidden, ...] = ()
     independent: tuple[tuple[str, ...], ...] = ()  # members of a group do not import each other
     no_cycles: tuple[str, ...] = ()  # folders that may gain no import cycle
 
 
-@dataclass(frozen=True)
-class AutoDelegation:
+class AutoDelegation(NamedTuple):
     enabled: bool = False
     min_confidence: float = 0.72
     max_tasks: int = 4
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     enabled: bool | None = None  # None: the file does not say
     points: tuple[Point, ...] | None = None
     max_parallel_agents: int = 2
@@ -50,7 +48,7 @@ class Settings:
     strict: bool = False
     language: str = "en"
     exclude: tuple[str, ...] = ()
-    rules: Mapping[str, Severity | None] = field(default_factory=dict)  # rule or glob; None is "off"
+    rules: Mapping[str, Severity | None] = {}  # rule or glob; None is "off"
     architecture: Architecture = Architecture()
     auto_delegation: AutoDelegation = AutoDelegation()
     trunks: tuple[str, ...] = ("main", "master", "trunk", "develop")

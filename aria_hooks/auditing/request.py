@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -47,8 +46,7 @@ class Options(NamedTuple):
     progress: Progress = lambda title, state: None
 
     def applied_to(self, settings: Settings) -> Settings:
-        return replace(
-            settings,
+        return settings._replace(
             strict=settings.strict or self.strict,
             max_parallel_agents=self.max_parallel_agents or settings.max_parallel_agents,
             auto_delegation=self.auto_delegation or settings.auto_delegation,

@@ -24,7 +24,7 @@ class Scope:
         self.unaudited: list[Unaudited] = []
         change = request.change
         for parent in request.other_parents:
-            change = change.narrowed(change.against(parent).by_path.__contains__)
+            change = change.limited_to(change.against(parent).by_path)
         self.change = self._within_limit(self._without_excluded(change, settings.exclude))
         self.against_others = tuple(map(self.change.against, request.other_parents))
         self.shared = request.shared and request.shared.narrowed(self.change.covers)

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from aria_hooks.auditing.request import Request
 from aria_hooks.errors import AuditError, ConfigError, GitError
+from aria_hooks.levels import Point
 from aria_hooks.policy.switch import Switch
 from aria_hooks.repo.change import Change
 from aria_hooks.repo.git import Git
 from aria_hooks.repo.merging import decided_for, index_tree, merge_change, merge_heads, trial_merge
 from aria_hooks.repo.snapshot import Snapshot
-from aria_hooks.report import Point
 
 
 def choose_target(

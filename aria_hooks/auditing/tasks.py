@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from aria_hooks.agents.discovery import Roster
 from aria_hooks.auditing.pipeline import lazy_masker, load_roster
@@ -42,5 +41,5 @@ def _assignments(task: Task, roster: Roster, auto: AutoDelegation) -> Iterator[A
         return
     from aria_hooks.agents.delegation import pick
 
-    for member in pick(roster.agents.values(), f"{task.description}\n{task.prompt}", replace(auto, enabled=True)):
+    for member in pick(roster.agents.values(), f"{task.description}\n{task.prompt}", auto._replace(enabled=True)):
         yield Assignment(member.agent, member.score, task)

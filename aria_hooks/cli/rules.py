@@ -54,7 +54,7 @@ def _explanation(rule: Rule) -> Iterator[str]:
 
 
 def _shown(example: Example) -> Iterator[str]:
-    for name, value in vars(example.settings).items():
+    for name, value in example.settings._asdict().items():
         if value != getattr(Settings(), name):
             yield f"with the setting {name}: {value}"
     yield from _diff(

@@ -7,13 +7,11 @@ from pathlib import Path
 
 from aria_hooks.auditing.request import Options
 from aria_hooks.auditing.targets import choose_target, repository_paths
-from aria_hooks.hooks.reporting import audit_with_progress, show
+from aria_hooks.levels import Point
 from aria_hooks.programs import INSIDE_AUDIT
 from aria_hooks.render import FORMATS, render_report
-from aria_hooks.render.labels import headline
 from aria_hooks.render.terminal import say, warn, write
 from aria_hooks.repo.git import Git
-from aria_hooks.report import Point
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -50,6 +48,10 @@ def run(options: Namespace) -> int:
         if options.format == "text" and not (options.output or request.change.files or request.change.commits):
             say(f"aria-audit: nothing to audit: {request.subject}.")
             return 0
+        request.change.start_diff()  # git works while the rest is imported
+        from aria_hooks.hooks.reporting import audit_with_progress, show
+        from aria_hooks.render.labels import headline
+
         wanted = Options(options.agent, options.agent_dir, strict=options.strict, use_cache=not options.no_cache)
         report = audit_with_progress(request, wanted)
     if options.output:

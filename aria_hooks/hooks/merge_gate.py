@@ -20,7 +20,7 @@ from aria_hooks.policy.switch import Switch
 from aria_hooks.render.terminal import say
 from aria_hooks.repo.change import Change
 from aria_hooks.repo.git import Git
-from aria_hooks.repo.merging import index_tree, merge_change, merge_heads, squashed_heads, trial_merge
+from aria_hooks.repo.merging import TrialMerge, index_tree, merge_change, merge_heads, squashed_heads, trial_merge
 from aria_hooks.repo.snapshot import Snapshot
 
 SQUASH_COMMITS = 10
@@ -38,6 +38,11 @@ class Merge(NamedTuple):
         if tip := shared.part_of(self.heads, self.ours):
             synced = merge_change(self.git, self.ours, [tip], trial_merge(self.git, self.ours, tip).tree)
         return Request(Point.PRE_MERGE, change, self.subject, shared=synced)
+
+    def trial(self) -> TrialMerge:
+        if self.can_fast_forward:
+            return TrialMerge(Snapshot.at(self.git, self.heads[0]).tree, ())
+        return trial_merge(self.git, self.ours, self.heads[0])
 
     def switch(self) -> Switch:
         return Switch(Snapshot.at(self.git, self.ours), [Snapshot.at(self.git, head) for head in self.heads])
@@ -63,10 +68,10 @@ def before_merge(git: Git) -> int:
     with suppress(OSError):
         Installation(git).repair()
     shared = Shared(git, switch.trunks)
-    if merge.can_fast_forward and shared.hold_all(merge.heads):
-        # The usual pull. git's options, which are slow to read, cannot matter; --autostash calls here again.
-        tree = Snapshot.at(git, merge.heads[0]).tree
-        return 0 if receipts.has_passed(git, merge.ours, tree) else _pass_as_sync(merge, tree)
+    if len(merge.heads) == 1 and shared.hold_all(merge.heads) and not (trial := merge.trial()).conflicts:
+        # The usual pull. git's options are slow to read, and if they change the result the commit layer sees that.
+        is_repeat = receipts.has_passed(git, merge.ours, trial.tree)  # as under --autostash
+        return 0 if is_repeat else _pass_as_sync(merge, trial.tree)
     return receipts.once_per_command(git, "before", partial(_before, merge, shared)) if git_command().merges else 0
 
 
@@ -93,18 +98,16 @@ def after_merge(git: Git, *, squash: bool) -> int:
 
 
 def _before(merge: Merge, shared: Shared) -> int:
-    git, head = merge.git, merge.heads[0]
+    git = merge.git
     command = git_command().after(git.config.get(f"branch.{git.branch}.mergeoptions", ""))
     receipts.start_afresh(git)
     can_fast_forward = merge.can_fast_forward
     if command.skips_hooks or len(merge.heads) > 1 or (command.only_fast_forwards and not can_fast_forward):
         return 0
-    tree, conflicts = (Snapshot.at(git, head).tree, ()) if can_fast_forward else trial_merge(git, merge.ours, head)
+    tree, conflicts = merge.trial()
     if conflicts or command.leaves_result_open(can_fast_forward):
         _record_unfinished(merge._replace(squash="--squash" in command.options), tree)
         return 0
-    if not can_fast_forward and shared.hold_all(merge.heads):
-        return _pass_as_sync(merge, tree)
     again = f"SKIP=aria-audit git {'pull' if os.environ.get('GIT_REFLOG_ACTION', '')[:4] == 'pull' else 'merge'} ..."
     return _judge(merge, merge.request(tree, shared), "merge_blocked", [("untouched", ""), ("skip", again)])
 
@@ -140,6 +143,7 @@ def _after(merge: Merge, switch: Switch, result: str) -> int:
 
 
 def _judge(merge: Merge, request: Request, banner: str, steps: Sequence[tuple[str, str]], consequence: str = "") -> int:
+    request.change.start_diff()
     from aria_hooks.hooks.reporting import audit_and_report  # the whole pipeline: a sync does without it
 
     status = audit_and_report(request, banner, steps, consequence)
@@ -170,7 +174,7 @@ def _typed_in(merge: Merge, tree: str) -> Change:
     by_hand = {*trial.conflicts, *Change(Snapshot(git, trial.tree), result).by_path}
     for head in merge.heads:
         by_hand &= Change(Snapshot.at(git, head), result).by_path.keys()
-    return Change(Snapshot.at(git, merge.ours), result).narrowed(by_hand.__contains__)
+    return Change(Snapshot.at(git, merge.ours), result).limited_to(by_hand)
 
 
 def _merge_in_environment(git: Git, ours: str | None) -> Merge | None:

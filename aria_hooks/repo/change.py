@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -97,52 +97,76 @@ class Change:
         *,
         incoming: tuple[str, ...] = (),
         sides: Sides | None = None,
-        keep: Callable[[str], bool] | None = None,
     ) -> None:
         self.git: Git = base.git
         self.base = base
         self.head = head
         self.incoming = incoming  # rev-list arguments that select the commits this change brings
         self.sides = sides
-        self._keep = keep
+        self._keep: Callable[[str], bool] = lambda _: True
+        self._counts: Callable[[str], bool] = lambda _: True
+        self._whole = self  # what it was narrowed from, which holds the files and their patches
+        self._diffing: threading.Thread | None = None
 
     def narrowed(self, keep: Callable[[str], bool]) -> Change:
-        narrower = Change(self.base, self.head, incoming=self.incoming, sides=self.sides)
+        """Other paths are out of the audit altogether."""
+        narrower = self._twin()
         narrower._keep = lambda path: self.covers(path) and keep(path)
-        narrower._all_files = self._all_files
         return narrower
+
+    def limited_to(self, paths: Container[str]) -> Change:
+        """Only these files count as changed. What they break in others is still reported."""
+        limited = self._twin()
+        limited._counts = lambda path: self._counts(path) and path in paths
+        return limited
+
+    def _twin(self) -> Change:
+        twin = Change(self.base, self.head, incoming=self.incoming, sides=self.sides)
+        twin._keep, twin._counts, twin._whole = self._keep, self._counts, self._whole
+        return twin
 
     def against(self, other_base: Snapshot) -> Change:
         """The same files, as they differ from another parent."""
-        return Change(other_base, self.head, incoming=self.incoming, keep=self.covers)
+        other = Change(other_base, self.head, incoming=self.incoming)
+        other._keep, other._counts = self._keep, self._counts
+        return other
 
-    def load(self) -> None:
-        """Reads what nearly every check needs, in bulk."""
-        if not self.files:
+    def start_diff(self) -> None:
+        """Optional. git makes the patches in the background, until `load` needs them."""
+        if self._whole._diffing or not self.files:
             return
         if any(key.endswith((".promisor", ".partialclone")) for key in self.git.config):
             # A partial clone fetches missing blobs one at a time for cat-file, but all at once for a diff.
             self.git.attempt("diff-tree", "-r", "--shortstat", self.base.tree, self.head.tree)
-        diffing = threading.Thread(target=self._diff_early, daemon=True)
-        diffing.start()
+        self._whole._diffing = threading.Thread(target=self._diff_early, daemon=True)
+        self._whole._diffing.start()
+
+    def load(self) -> None:
+        """Reads what nearly every check needs, in bulk."""
+        self.start_diff()
         self.head.load_texts(file.new for file in self.files if file.new)
         self.base.load_texts(file.old for file in self.files if file.old)
-        diffing.join()
+        if self._whole._diffing:
+            self._whole._diffing.join()
         for file in self.files:
             _ = file.edits
 
     def _diff_early(self) -> None:
         if any(file.old and file.new for file in self.files):
             with suppress(GitError):  # whoever needs the hunks meets the error again
-                _ = self.patches
+                _ = self._whole.patches
 
     def covers(self, path: str) -> bool:
         """False for a path that settings exclude, or that the user did not ask about."""
-        return self._keep is None or self._keep(path)
+        return self._keep(path)
+
+    def includes(self, path: str) -> bool:
+        """Whether an edit of this path is a part of the change."""
+        return self._keep(path) and self._counts(path)
 
     @cached_property
     def files(self) -> tuple[FileChange, ...]:
-        return tuple(file for file in self._all_files if self.covers(file.path))
+        return tuple(file for file in self._whole._all_files if self.includes(file.path))
 
     @cached_property
     def by_path(self) -> Mapping[str, FileChange]:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -174,6 +175,7 @@ class Snapshot:
         self, folder: Path, paths: Iterable[str] | None = None, rewrite: Callable[[str], str] | None = None
     ) -> None:
         """Writes regular files for a program to read. With `rewrite`, only text files, each passed through it."""
+        make_folder = cache(partial(os.makedirs, exist_ok=True))
         for path in self.paths if paths is None else paths:
             entry = self.entry(path)
             # A hand-made tree can name `..` or `.git`.
@@ -185,8 +187,9 @@ class Snapshot:
             else:
                 content = self.content(entry)
             if content is not None:
-                target = folder / path
-                target.parent.mkdir(parents=True, exist_ok=True)
-                target.write_bytes(content)
+                target = os.path.join(folder, path)  # pathlib would double the time
+                make_folder(os.path.dirname(target))
+                with open(target, "wb") as file:
+                    file.write(content)
                 if entry.mode & 0o100:
-                    target.chmod(0o755)
+                    os.chmod(target, 0o755)

@@ -42,8 +42,8 @@ def test_without_a_remote_a_local_trunk_is_shared(plain):
     plain.branch("feature", OURS)
     plain.commit(BAD)
     plain.git("switch", "feature")
-    plain.git("merge", "--squash", "main")
-    assert "not audited" in plain.lands("commit", "--no-edit", reports=0).output
+    assert "not audited" in plain.git("merge", "--squash", "main").output
+    plain.lands("commit", "--no-edit", reports=0)
 
 
 def test_with_a_remote_an_unpushed_trunk_is_not(plain, origin):
@@ -52,6 +52,15 @@ def test_with_a_remote_an_unpushed_trunk_is_not(plain, origin):
     plain.commit(BAD)
     plain.git("switch", "feature")
     plain.refuses("merge", "main")
+
+
+@pytest.mark.parametrize("option", ["--no-commit", "--squash"])
+def test_what_is_added_to_a_clean_sync_is_audited(plain, origin, option):
+    origin.commit({"theirs.txt": "theirs\n"})
+    plain.commit(OURS)
+    plain.git("pull", "--no-rebase", option, "origin", "main")
+    plain.write(BAD)
+    assert "version.mismatch" in plain.refuses("commit", "--all", "--no-edit").output
 
 
 def test_only_what_was_typed_in_a_conflict_is_audited(plain, origin):

@@ -47,7 +47,7 @@ def test_agents_share_a_cached_prefix_that_holds_what_the_checks_found(change):
 
 
 def test_chinese_is_asked_for_when_set(change):
-    assert "Simplified Chinese" in reviewed(change, settings=replace(SETTINGS, language="zh"))[1][0].text
+    assert "Simplified Chinese" in reviewed(change, settings=SETTINGS._replace(language="zh"))[1][0].text
 
 
 def test_odd_files_are_named_and_excluded_ones_are_not_sent(changes):

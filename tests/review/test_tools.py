@@ -158,7 +158,7 @@ def test_a_tool_list_is_enforced_whatever_the_model_asks(change):
     "options",
     [
         {"agent": replace(AGENT, disallowed_tools=("Read(private/**)",))},
-        {"settings": replace(SETTINGS, exclude=("private/**",))},
+        {"settings": SETTINGS._replace(exclude=("private/**",))},
     ],
 )
 def test_a_hidden_path_is_hidden_from_every_tool_and_the_diff(changes, options):

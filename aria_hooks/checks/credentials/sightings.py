@@ -80,7 +80,12 @@ def _in_history(change: Change) -> Iterator[Sighting | Unaudited]:
     known: dict[str, set[str]] = {}  # by path: lines that were scanned, or that this change did not bring
     read: set[tuple[str, str]] = set()
     for commit, path, entry, earlier in _versions(change):
-        if not entry.is_file or not change.covers(path) or (path, entry.oid) in read or _is_final(change, path, entry):
+        if (
+            not entry.is_file
+            or not change.includes(path)
+            or (path, entry.oid) in read
+            or _is_final(change, path, entry)
+        ):
             continue
         content = change.head.content(entry)
         if content is None or b"\0" in content[:BINARY_PROBE_BYTES]:

@@ -20,7 +20,7 @@ _PART = r"""(?mi)^[\w \t#]{0,40}?(major|minor|patch|tiny|micro|pre)(?:level|_ver
 
 
 def constant(text: str, language: str | None) -> Iterator[Declaration]:
-    for match in re.finditer(_CONSTANT, text):
+    for match in re.finditer(_CONSTANT, text) if "version" in text.lower() else ():
         if not match["indent"] or _may_be_indented(match["name"], language):
             version = match["text"] or _from_tuple(match["tuple"])
             yield Declaration(version, line_at(text, match.start()))

@@ -59,11 +59,15 @@ def _removed_from_module_scope(file: FileChange) -> Iterator[str]:
     in_definition, start = False, 0
     for number, text in file.removed:
         above = (file.old_lines[index] for index in range(number - 1, start - 1, -1))
-        if opening := next((line for line in above if line[:1].isalpha() or line[:1] == "_"), None):
+        if opening := next(filter(_is_top_level, above), None):
             in_definition = opening.startswith(_PYTHON_DEFINITIONS)
         start = number
-        if text is opening or not in_definition:
+        if _is_top_level(text) or not in_definition:
             yield text
+
+
+def _is_top_level(line: str) -> bool:
+    return line[:1].isalpha() or line[:1] == "_"
 
 
 def _python_names(line: str) -> list[str]:

@@ -164,7 +164,7 @@ def may_read_request(text: str, code: str, words: Words) -> bool:
     """Whether this code in a file reads a request, or hands one to a helper and has a sink for the answer."""
     if has_any(text, words.frameworks) or _matches_read(code, words):
         return True
-    return has_any(code, "(request)|(request,") and has_any(code, words.sinks)
+    return re.search(r"\(request[,)]", code) is not None and has_any(code, words.sinks)
 
 
 def entry_test(text: str, words: Words) -> Callable[[str], bool]:

@@ -37,7 +37,7 @@ class Dialect:
     marker_words: tuple[str, ...]  # added text without any of these holds no skip and no focus
     skip_statement: str = NEVER  # skips only when reached, so it counts only at the top level of a test
 
-    def inline_tests(self, lines: Sequence[str]) -> frozenset[int]:
+    def inline_tests(self, text: str) -> frozenset[int]:
         """Numbers of the lines of a product file that are tests."""
         return frozenset()
 

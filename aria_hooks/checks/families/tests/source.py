@@ -30,14 +30,17 @@ class Version:
         self.is_new = is_new
 
     @property
+    def text(self) -> str:
+        return (self.file.new_text if self.is_new else self.file.old_text) or ""
+
+    @property
     def raw(self) -> list[str]:
         return self.file.new_lines if self.is_new else self.file.old_lines
 
     @cached_property
     def bare(self) -> list[str]:
         """Costs a pass over the whole file: try `raw` first."""
-        text = self.file.new_text if self.is_new else self.file.old_text
-        return [line[:_MAX_LINE] for line in bare_lines(text, language_of(self.file.path) or "")]
+        return [line[:_MAX_LINE] for line in bare_lines(self.text, language_of(self.file.path) or "")]
 
     @cached_property
     def changed(self) -> list[int]:
@@ -56,7 +59,7 @@ class Version:
 
     @cached_property
     def _inline_tests(self) -> frozenset[int]:
-        return self.dialect.inline_tests(self.raw)
+        return self.dialect.inline_tests(self.text)
 
     @cached_property
     def functions(self) -> dict[str, list[int]]:

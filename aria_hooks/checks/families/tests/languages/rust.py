@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from aria_hooks.checks.bare_code import block_at, indent_of
 from aria_hooks.checks.families.tests.dialect import Dialect
+from aria_hooks.repo.change import split_lines
 
 
 class Rust(Dialect):
@@ -18,7 +19,8 @@ class Rust(Dialect):
     skip = r"#\[ignore\b"
     marker_words = ("#[ignore",)
 
-    def inline_tests(self, lines: Sequence[str]) -> frozenset[int]:
+    def inline_tests(self, text: str) -> frozenset[int]:
+        lines = split_lines(text)
         numbers: set[int] = set()
         for index, line in enumerate(lines):
             if "test" not in line or index + 1 in numbers:
