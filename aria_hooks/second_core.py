@@ -45,8 +45,10 @@ def sharing(
     os.close(reply_end)
 
     def results() -> dict[str, T]:
+        nonlocal child
         with suppress(EOFError, pickle.UnpicklingError), open(replies, "rb", closefd=False) as stream:
-            return dict(pickle.load(stream))
+            delivered, child = dict(pickle.load(stream)), None  # it is on its way out
+            return delivered
         return {}
 
     try:
@@ -77,5 +79,7 @@ def _serve(taken: Iterator[str], work: Callable[[str], T], in_child: Callable[[]
         with open(reply_end, "wb") as stream:
             pickle.dump({name: work(name) for name in taken}, stream)
     finally:
-        stop_programs()
-        os._exit(0)  # never back into the parent's stack, whose clean-up is the parent's
+        try:
+            stop_programs()
+        finally:  # a signal raises here too
+            os._exit(0)  # never back into the parent's stack, whose clean-up is the parent's

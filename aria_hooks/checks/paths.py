@@ -47,6 +47,7 @@ _VENDOR_FOLDERS = frozenset(
     }
 )
 _LOCK_FILES = frozenset({"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "go.sum", "packages.lock.json"})
+_GENERATED = (".min.js", ".min.css", ".bundle.js", ".map", ".pb.go", ".pb.gw.go", "_pb2.py", "_pb2_grpc.py", ".snap")
 _DOC_SUFFIXES = frozenset({"md", "mdx", "markdown", "rst", "adoc"})
 
 
@@ -54,6 +55,7 @@ def name_of(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+@cache
 def suffix_of(path: str) -> str:
     """In lower case, without the dot."""
     _, dot, suffix = name_of(path).rpartition(".")
@@ -85,6 +87,7 @@ def is_fixture(path: str) -> bool:
     return bool(folders_of(path) & _FIXTURE_FOLDERS)
 
 
+@cache
 def is_example(path: str) -> bool:
     # In Java and Kotlin, `com/example` is a package name.
     return bool(folders_of(re.split(r"(?:^|/)src/main/", path)[0]) & _EXAMPLE_FOLDERS)
@@ -99,8 +102,7 @@ def is_lock_file(path: str) -> bool:
 
 
 def is_generated(path: str) -> bool:
-    endings = (".min.js", ".min.css", ".bundle.js", ".map", ".pb.go", "_pb2.py", "_pb2_grpc.py", ".snap")
-    return path.lower().endswith(endings) or "dist" in folders_of(path) or is_lock_file(path)
+    return path.lower().endswith(_GENERATED) or "dist" in folders_of(path) or is_lock_file(path)
 
 
 def is_doc(path: str) -> bool:

@@ -97,9 +97,8 @@ def _in_history(change: Change) -> Iterator[Sighting | Unaudited]:
                 seen.update(split_lines(decode_text(change.base.content(old) or b"")))
         read.update((path, version.oid) for version in (entry, *earlier))
         lines = split_lines(text := decode_text(content))
-        if fresh := set(lines) - seen:
-            seen |= fresh
-            numbers = {number for number, line in enumerate(lines, 1) if line in fresh}
+        if numbers := {number for number, line in enumerate(lines, 1) if line not in seen}:
+            seen.update(lines[number - 1] for number in numbers)
             yield from (sighting._replace(commit=commit) for sighting in _scan(path, text, lines, numbers))
 
 

@@ -17,6 +17,8 @@ from aria_hooks.report import Severity
 
 # An escape such as \n or %3D ends in a letter or digit, and `bot` is how Telegram's URLs hold a token.
 _START = r"(?:^|[^0-9A-Za-z]|\\[nrt]|%[0-9A-Fa-f]{2}|\\u00[0-9A-Fa-f]{2}|/bot)"
+# Blanks what no token holds. Splitting there is several times as fast as a pattern.
+_RUNS = bytes(code if code < 128 and (chr(code).isalnum() or chr(code) in "_+/=.:~$?-") else 32 for code in range(256))
 _CONTEXT = 300  # characters either side
 # A key that is meant to be seen: in a browser or an app, or as the signer's name in a presigned URL.
 _PUBLIC_USES = {
@@ -41,7 +43,7 @@ def find_tokens(text: str) -> Iterator[Secret]:
 
 def _possible_formats(text: str) -> list[Format]:
     """Nearly always none, and then no pattern is compiled."""
-    runs = re.findall(r"[0-9A-Za-z_+/=.:~$?-]{16,}", text)
+    runs = [run.decode() for run in text.encode("utf-8", "replace").translate(_RUNS).split() if len(run) >= 16]
     dense = " ".join(filter(re.compile(r"[0-9][A-Za-z]|[A-Z][0-9]|[a-z][A-Z]{2}|[A-Z][a-z][A-Z]").search, runs))
     if not dense:
         return []

@@ -32,7 +32,8 @@ def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callabl
         first = min([lines.start, *(line_of(node.at) - 1 for node in definition.decorators if node.at)])
         position = bisect_left(touched, first - 1)
         is_touched = position < len(touched) and touched[position] < lines.stop
-        return is_touched or not names.isdisjoint(_words(definition.text))
+        # Its own name, which many classes may give to a method, is no use of that name.
+        return is_touched or not names.isdisjoint(_words(definition.text.replace(f" {definition.name}(", "(", 1)))
 
     return is_affected
 
@@ -49,7 +50,8 @@ def _changed_names(file: FileChange, touched: Sequence[int]) -> set[str]:
         code = line.lstrip()
         indent = len(line) - len(code)
         if code[:1].isalpha():
-            enclosing = [outer for outer in enclosing if outer[0] < indent]
+            while enclosing and enclosing[-1][0] >= indent:
+                enclosing.pop()
             is_import = code.startswith(("import ", "from "))
             is_definition = not enclosing or code.startswith(("def ", "async ")) or (indent <= 4 and code.endswith("{"))
             if is_definition or (len(enclosing) == 1 and code.partition(" ")[0].isupper()):

@@ -22,6 +22,8 @@ from .engine.tree import Definition, Node
 from .rules import BY_KIND
 from .triage import WORDS, Edit, audited_language, entry_test, is_bundle, reads_request
 
+Likeness = Callable[[Flow], Hashable]
+
 # Without proof, only a string built for one of these is worth a warning.
 _WARNED = frozenset({"sql", "command", "code", "template"})
 _MAX_FINDINGS = 200  # in a file
@@ -29,15 +31,14 @@ _FORK_FROM = 30_000  # characters that a second process could take over
 
 
 def new_flows(change: Change, language: str, edits: Sequence[Edit], may_fork: bool) -> Iterator[Finding | Unaudited]:
-    head = _program(change.head, language)
+    head, base = _program(change.head, language), _program(change.base, language)
     helpers = frozenset(name for edit in edits for name in edit.helpers)
     paths = [edit.file.path for edit in edits if edit.has_entries] + _callers(change, language, edits)
-    suspect = _with_affected_flows(change, head, list(dict.fromkeys(paths)), helpers, may_fork)
+    suspect = _with_affected_flows(change, head, base, list(dict.fromkeys(paths)), helpers, may_fork)
     if suspect:
         # Whole files on both sides, so that a copy of an old fault is not taken for the original.
-        old_paths = [change.by_path[path].old_path if path in change.by_path else path for path in suspect]
+        old_paths = [_old_path(change, path) for path in suspect]
         old_paths += [file.old_path for file in change.files if file.old and _may_have_lost_flow(file, language)]
-        base = _program(change.base, language)
         old = _flows(base, [path for path in dict.fromkeys(old_paths) if audited_language(path)])
         had_flows = {flow.entry_path for flow in old}
         suspect += [path for path in paths if path not in suspect and path in had_flows]
@@ -46,10 +47,12 @@ def new_flows(change: Change, language: str, edits: Sequence[Edit], may_fork: bo
 
 
 def _with_affected_flows(
-    change: Change, head: Program, paths: list[str], helpers: frozenset[str], may_fork: bool
+    change: Change, head: Program, base: Program, paths: list[str], helpers: frozenset[str], may_fork: bool
 ) -> list[str]:
     def screen(path: str) -> tuple[bool, dict[str, str]]:
-        return bool(_flows(head, [path], affected_test(change, path, helpers))), head.gaps
+        found = _flows(head, [path], affected_test(change, path, helpers), is_quick=True)
+        is_new = bool(found) and (_old_path(change, path) != path or _differ(head, base, path, found))
+        return is_new, head.gaps
 
     longest_first = sorted(paths, key=lambda path: -len(head.text(path)))
     if may_fork and sum(len(head.text(path)) for path in longest_first[1:]) > _FORK_FROM and second_core.is_available():
@@ -59,6 +62,21 @@ def _with_affected_flows(
     for _, gaps in results.values():
         head.gaps |= gaps
     return [path for path in paths if results[path][0]]
+
+
+def _differ(head: Program, base: Program, path: str, found: list[Flow]) -> bool:
+    """False if the functions with these flows had just the same before, which spares a comparison of whole files."""
+    names = {flow.function for flow in found}
+
+    def is_concerned(definition: Definition) -> bool:
+        return any(name in definition.text for name in names) or definition.name in names
+
+    new, old = (_flows(program, [path], is_concerned) for program in (head, base))
+    return not new or bool(_unmatched(new, old, _LIKENESSES[:1]))
+
+
+def _old_path(change: Change, path: str) -> str:
+    return change.by_path[path].old_path if path in change.by_path else path
 
 
 def _program(snapshot: Snapshot, language: str) -> Program:
@@ -101,16 +119,18 @@ def _may_use(path: str, text: str, edit: Edit) -> bool:
     return is_near or any(re.search(pattern, f"\n{text}") for pattern in imports)
 
 
-def _flows(program: Program, paths: Iterable[str], only: Callable[[Definition], bool] | None = None) -> list[Flow]:
-    """One for each source and sink, and the proven one if there is one. With `only`, it is a quick look."""
+def _flows(
+    program: Program, paths: Iterable[str], only: Callable[[Definition], bool] = lambda _: True, is_quick: bool = False
+) -> list[Flow]:
+    """One for each source and sink, and the proven one if there is one."""
     found: dict[Hashable, Flow] = {}
     for path in paths:
         can_enter = entry_test(program.text(path), WORDS[audited_language(path) or ""])
 
         def is_entry(definition: Definition, can_enter: Callable[[str], bool] = can_enter) -> bool:
-            return can_enter(definition.text) and (only is None or only(definition))
+            return only(definition) and can_enter(definition.text)
 
-        for flow in program.flows(path, is_entry, is_quick=only is not None) if program.text(path) else ():
+        for flow in program.flows(path, is_entry, is_quick=is_quick) if program.text(path) else ():
             whole = tuple(step for step in flow.taint.origin if step not in (SLICE, ELEMENT))
             key = flow.kind, flow.sink, flow.taint.trail[0], whole
             if key not in found or (flow.is_proven and not found[key].is_proven):
@@ -127,7 +147,8 @@ def _squeezed(node: Node) -> str:
 
 
 # From the strictest likeness to the loosest: code may have been reformatted, moved or renamed.
-_LIKENESSES: tuple[Callable[[Flow], Hashable], ...] = (
+_LIKENESSES: tuple[Likeness, ...] = (
+    lambda flow: (flow.entry_path, flow.function, _squeezed(flow.sink), flow.taint.origin),
     lambda flow: (flow.function, _squeezed(flow.sink), flow.taint.origin),
     lambda flow: (flow.function, flow.api, _source(flow)),
     lambda flow: (_squeezed(flow.sink), _source(flow)),
@@ -138,9 +159,9 @@ _LIKENESSES: tuple[Callable[[Flow], Hashable], ...] = (
 )
 
 
-def _unmatched(new: list[Flow], old: list[Flow]) -> list[Flow]:
+def _unmatched(new: list[Flow], old: list[Flow], likenesses: Sequence[Likeness] = _LIKENESSES) -> list[Flow]:
     """Each old flow accounts for one new flow. An unproven one does not account for a proven one."""
-    for likeness in _LIKENESSES:
+    for likeness in likenesses:
         waiting = defaultdict(list)
         for flow in old:
             waiting[flow.kind, likeness(flow), flow.is_proven].append(flow)

@@ -36,6 +36,9 @@ _BRACED_HEADER = (
     r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch)\b)"
     r"(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"
 )
+# It looks back from `def`, since a search that starts with a word is several times as fast.
+_BEFORE_DEF = [f"(?<=\\n{indent}{word}def)" for indent in ("", "  ", "    ", "\t") for word in ("", "async ")]
+_PYTHON_HEADER = rf"def(?:{'|'.join(_BEFORE_DEF)}) (\w+)"
 _BRACED_REMARKS = r"\n[ \t]*(?://[^\n{%`]*|/\*\*(?:[^`{%*]|\*(?!/)){0,4000}\*/)(?=\n)"
 _BUILDS = r"""f["']|["'] [%+]|\+ ["']|[fF]ormat\(|\$\{|Sprintf|shell"""
 _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shell"
@@ -49,7 +52,7 @@ WORDS = {
         "tornado.web|BaseHTTPRequestHandler|FieldStorage|QUERY_STRING",
         r"req(?:uest)?\.(?:GET|POST|COOKIES|FILES|META|args|form|values|files|cookies|headers|json|get_(?:json|data|param)"
         r"|query|param|path_params|match|media|data|body|text|post|read|rel_url)",
-        r"\n {0,4}(?:async )?def (\w+)",
+        _PYTHON_HEADER,
         r'\n(?: *#[^\n{%"\']*|(?<=\):\n) +"""(?:[^{%"]|"(?!"")){0,4000}""")(?=\n)',
         "execute|.raw(|read_sql|system(|popen(|subprocess.|eval(|exec(|open(|send_file|read_text|read_bytes|loads(|"
         "yaml.|xpath|ldap|requests.|httpx.|redirect(|Template(|from_string|template_string(|Markup(|mark_safe(|shutil.|os.remove",

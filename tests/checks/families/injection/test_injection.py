@@ -77,6 +77,37 @@ def test_a_copy_of_an_old_fault_is_new(changes):
     assert [finding.line for finding in findings(changes, {"app.py": HEADER + FAULT}, {"app.py": copied})] == [14]
 
 
+def test_a_copy_under_the_same_name_is_new(changes):
+    view = "class {}:\n    def get(self):\n        os.system(request.args['host'])\n\n\n"
+    before, after = HEADER + view.format("A"), HEADER + view.format("A") + view.format("B")
+    assert [finding.line for finding in findings(changes, {"app.py": before}, {"app.py": after})] == [12]
+
+
+def test_a_copy_in_another_file_is_blamed_and_not_the_original(changes):
+    after = {"a.py": HEADER + FAULT, "b.py": HEADER + FAULT.replace("    os.", "    log()\n    os.")}
+    assert [finding.path for finding in findings(changes, {"b.py": HEADER + FAULT}, after)] == ["a.py"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('    os.system(f"""\n    # ls\n    """)\n', '    os.system(f"""\n    # {request.args[0]}\n    """)\n'),
+        ("    return\n    # x\n    os.system(request.data)\n", "    # return\n    # y\n    os.system(request.data)\n"),
+    ],
+    ids=["in a formatted string", "commented out"],
+)
+def test_an_edit_that_only_looks_like_a_comment(changes, before, after):
+    start = HEADER + 'def ping():\n    """Runs."""\n'
+    assert len(findings(changes, {"app.py": start + before}, {"app.py": start + after})) == 1
+
+
+def test_a_constant_from_another_module_is_folded_under_any_name(changes):
+    code = HEADER + "from conf import STRICT as strict\n"
+    code += FAULT.replace("+ host", "+ (shlex.quote(host) if strict else host)")
+    assert findings(changes, {"conf.py": "STRICT = True\n"}, {"app.py": code}) == ()
+    assert len(findings(changes, {"conf.py": "STRICT = False\n"}, {"app.py": code})) == 1
+
+
 @pytest.mark.parametrize(
     "safe",
     [QUOTED, FAULT.replace("    os.", "    if not host.isalnum():\n        return\n    os.")],

@@ -6,7 +6,7 @@ import gc
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from aria_hooks.checks.paths import language_family, language_of
+from aria_hooks.checks.paths import is_generated, language_family, language_of
 from aria_hooks.checks.syntax import parse
 from aria_hooks.repo.snapshot import Snapshot
 
@@ -24,6 +24,7 @@ _MAX_WORDS = 400_000
 _MAX_FILE_STEPS = 500_000
 _TOO_COMPLEX = "too large or too complex to follow request data through"
 _SMALL_MODULE = 10_000
+_LARGE_MODULE = 200_000  # its constants are not looked up
 _MAX_LOADING = 3  # modules whose top levels wait for one another
 _MAX_LINKS = 6
 _MAX_LOADED = 600_000  # characters; their trees take about sixty times that
@@ -82,7 +83,11 @@ class Program:
             members = link.members[count:]
             for path in self.files(link.importer, module, members[0] if members else ""):
                 # An import may name a JSON file or a stylesheet, or share its name with a script.
-                if language_family(path) == language_family(link.importer) and self.text(path):
+                if (
+                    language_family(path) == language_family(link.importer)
+                    and not is_generated(path)
+                    and self.text(path)
+                ):
                     yield path, members
 
     def defines(self, module: Link, name: str) -> bool:
@@ -103,7 +108,8 @@ class Program:
 
     def _follow(self, machine: Machine, node: Node, link: Link) -> Value | None:
         for path, members in self._targets(link):
-            if path not in self._modules and self._loading >= _MAX_LOADING:
+            is_table = "".join(members[-1:]).isupper() and len(self.text(path)) > _LARGE_MODULE
+            if is_table or (path not in self._modules and self._loading >= _MAX_LOADING):
                 return None
             value, members = self._exported(self._load(path).scope, members)
             if value is None:
@@ -135,7 +141,7 @@ class Program:
 
     def _run_top_level(self, machine: Machine, path: str) -> None:
         text = self.text(path)
-        if sum(map(text.count, "(,;=[{+.")) > _MAX_TOKENS or len(text.split(None, _MAX_WORDS)) > _MAX_WORDS:
+        if len(text) > _MAX_TOKENS and _is_too_large(text):
             raise TooComplex
         for statement in self.language.lowering(path).lower(parse(text, language_of(path) or "")).kids:
             machine.run(statement)
@@ -201,6 +207,10 @@ class Program:
         ]
         covered = [] if machine.was_cut_short else list(filter(_is_private, machine.called))
         return Run(_settled(machine), machine.steps + len(state) // 16, inner, covered)
+
+
+def _is_too_large(text: str) -> bool:
+    return sum(map(text.count, "(,;=[{+.")) > _MAX_TOKENS or len(text.split(None, _MAX_WORDS)) > _MAX_WORDS
 
 
 def _is_private(definition: Definition) -> bool:
