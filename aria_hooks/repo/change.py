@@ -144,6 +144,7 @@ class Change:
     def load(self) -> None:
         """Reads what nearly every check needs, in bulk."""
         self.start_diff()
+        self.head.known.update((file.path, file.new) for file in self.files if file.new)
         self.head.load_texts(file.new for file in self.files if file.new)
         self.base.load_texts(file.old for file in self.files if file.old)
         if self._whole._diffing:
@@ -213,4 +214,4 @@ def split_lines(text: str | None) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
 
-_recent_lines = lru_cache(maxsize=600)(split_lines)  # as lines, a text takes several times the memory
+_recent_lines = lru_cache(maxsize=300)(split_lines)  # as lines, a text takes several times the memory

@@ -51,6 +51,7 @@ class Snapshot:
         self.git = git
         self.tree = tree
         self._revision = revision
+        self.known: dict[str, Entry] = {}  # what a diff has shown, and so needs no reading of folders
         self._folders: dict[str, Mapping[str, Entry]] = {}
         self._trees: dict[str, Mapping[str, Entry]] = {}
         self._texts: dict[str, str | None] = {}
@@ -93,7 +94,7 @@ class Snapshot:
 
     def entry(self, path: str) -> Entry | None:
         folder, _, name = path.rpartition("/")
-        return self.listdir(folder).get(name)
+        return self.known.get(path) or self.listdir(folder).get(name)
 
     def exists(self, path: str) -> bool:
         """As a file, folder, symlink or submodule."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from aria_hooks.checks.versions.declaration import Declaration, line_at
 from aria_hooks.checks.versions.meaning import VERSION
@@ -20,8 +21,10 @@ _PART = r"""(?mi)^[\w \t#]{0,40}?(major|minor|patch|tiny|micro|pre)(?:level|_ver
 
 
 def constant(text: str, language: str | None) -> Iterator[Declaration]:
-    for match in re.finditer(_CONSTANT, text) if "version" in text.lower() else ():
-        if not match["indent"] or _may_be_indented(match["name"], language):
+    words = (word.start() for word in re.finditer("ersion|ERSION", text))  # trying each line is far slower
+    starts = {text.rfind("\n", max(0, position - 200), position) + 1 for position in words}
+    for match in map(partial(re.compile(_CONSTANT).match, text), sorted(starts)):
+        if match and (not match["indent"] or _may_be_indented(match["name"], language)):
             version = match["text"] or _from_tuple(match["tuple"])
             yield Declaration(version, line_at(text, match.start()))
             return

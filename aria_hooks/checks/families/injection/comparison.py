@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from importlib import import_module
 
 from aria_hooks import second_core
@@ -81,7 +82,7 @@ def _old_path(change: Change, path: str) -> str:
 
 def _program(snapshot: Snapshot, language: str) -> Program:
     table = import_module(f"{__package__}.languages.{language}.table")
-    return Program(snapshot, table.LANGUAGE, lambda text: reads_request(text, WORDS[language]))
+    return Program(snapshot, table.LANGUAGE, cache(lambda text: reads_request(text, WORDS[language])))
 
 
 def _may_have_lost_flow(file: FileChange, language: str) -> bool:

@@ -110,7 +110,7 @@ def _call_inherited(call: Call, this: Value, base: Value, method: str) -> Value:
 def apply(call: Call, callee: Value) -> Value:
     machine = call.machine
     is_near = isinstance(callee, Link) and not _is_too_far(call, callee.module)
-    if isinstance(callee, Link) and is_near and (_carries_input(call) or machine.program.is_worth_reading(callee)):
+    if isinstance(callee, Link) and is_near and (machine.program.is_worth_reading(callee) or _carries_input(call)):
         callee = machine.program.follow(machine, call.node, callee)
     choices = options(callee)
     if len(choices) > 1:
@@ -155,13 +155,13 @@ def _is_too_far(call: Call, path: str) -> bool:
 
 def _can_matter(call: Call, function: Function) -> bool:
     """Without request data in hand or in its text, a function is run only if that is cheap: it may give a constant."""
-    machine, text = call.machine, function.definition.text
-    with_receiver = call._replace(arguments=[function.bound or NONE, *call.arguments])
+    machine, text, depth = call.machine, function.definition.text, len(call.machine.running)
     is_closure = function.scope.parent is not None and not function.scope.is_class
-    if is_closure or _holds_proof(with_receiver) or machine.program.reads_request(text):
+    is_short = len(text) * max(1, depth) <= _MAX_IDLE_SIZE
+    if is_closure or (is_short and depth < _MAX_IDLE_DEPTH) or machine.program.reads_request(text):
         return True
-    depth = _MAX_IDLE_DEPTH + _carries_input(with_receiver)
-    return len(machine.running) < depth and len(text) * max(1, len(machine.running)) <= _MAX_IDLE_SIZE
+    with_receiver = call._replace(arguments=[function.bound or NONE, *call.arguments])
+    return _holds_proof(with_receiver) or (is_short and depth == _MAX_IDLE_DEPTH and _carries_input(with_receiver))
 
 
 def _call_function(call: Call, function: Function) -> Value:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from .tree import NOTHING, OPAQUE, Node, const, name
@@ -24,6 +24,7 @@ class Case(NamedTuple):
 
 
 class Lowering:
+    _methods: ClassVar[dict[str, Callable[[Lowering, SgNode], Node]]]
     CONSTANTS: ClassVar[dict[str, object]] = {}
     NAMES = frozenset({"identifier"})
     WRAPPERS: frozenset[str] = frozenset()  # kinds that stand for their first child
@@ -42,14 +43,16 @@ class Lowering:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self._methods = {title[3:]: getattr(self, title) for title in dir(self) if title.startswith("on_")}
+
+    def __init_subclass__(cls) -> None:
+        cls._methods = {title[3:]: getattr(cls, title) for title in dir(cls) if title.startswith("on_")}
 
     def lower(self, syntax: SgNode | None) -> Node:
         return NOTHING if syntax is None else self._lower(syntax, syntax.kind())
 
     def _lower(self, syntax: SgNode, kind: str) -> Node:
         method = self._methods.get(kind)
-        return self.placed(method(syntax) if method else self._plain(kind, syntax), syntax)
+        return self.placed(method(self, syntax) if method else self._plain(kind, syntax), syntax)
 
     def placed(self, node: Node, syntax: SgNode) -> Node:
         if node.at is None and node is not NOTHING and node is not OPAQUE:

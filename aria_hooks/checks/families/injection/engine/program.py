@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from aria_hooks.checks.paths import is_generated, language_family, language_of
@@ -27,7 +27,9 @@ _SMALL_MODULE = 10_000
 _LARGE_MODULE = 200_000  # its constants are not looked up
 _MAX_LOADING = 3  # modules whose top levels wait for one another
 _MAX_LINKS = 6
-_MAX_LOADED = 600_000  # characters; their trees take about sixty times that
+_MAX_LOADED = 400_000  # characters; their trees take about sixty times that
+
+Target = tuple[str, tuple[str, ...]]  # a file, and the members to take from it
 
 
 class Run(NamedTuple):
@@ -49,6 +51,7 @@ class Program:
         self.gaps: dict[str, str] = {}  # why a file was not followed to its end
         self._unload()
         self._files: dict[tuple[str, str, str], list[str]] = {}
+        self._targets_of: dict[Hashable, list[Target]] = {}
         self._mentions: dict[tuple[str, str], bool] = {}
         self._loading = 0
         self._following = 0
@@ -75,8 +78,14 @@ class Program:
             ]
         return self._files[key]
 
-    def _targets(self, link: Link) -> Iterator[tuple[str, tuple[str, ...]]]:
-        """The files that a link may lead to, each with the members to take from it. Submodules come first."""
+    def _targets(self, link: Link) -> list[Target]:
+        """The files that a link may lead to. Submodules come first."""
+        key = link.importer, link.module, link.members
+        if key not in self._targets_of:
+            self._targets_of[key] = list(self._find_targets(link))
+        return self._targets_of[key]
+
+    def _find_targets(self, link: Link) -> Iterator[Target]:
         for count in reversed(range(len(link.members) + 1 if self.language.assignment_declares else 1)):
             separator = "" if link.module.endswith(".") or not count else "."
             module = link.module + separator + ".".join(link.members[:count])
@@ -172,6 +181,7 @@ class Program:
         """
         if is_quick and sum(len(self.text(loaded)) for loaded in self._modules) > _MAX_LOADED:
             self._unload()
+            parse.cache_clear()
             gc.collect()  # modules and scopes refer to each other
         module = self._load(path)
         found = _settled(module)

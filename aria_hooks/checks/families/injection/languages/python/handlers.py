@@ -38,7 +38,10 @@ def locate(snapshot: Snapshot, importer: str, module: str, member: str) -> Itera
         return
     folders = importer.split("/")[:-1]
     roots = ["/".join(folders[:count]) for count in range(len(folders), -1, -1)]
+    top = relative.partition(".")[0]
     for root in roots[dots - 1 : dots] if dots else [*roots, "src"]:
+        if top and top not in snapshot.listdir(root) and f"{top}.py" not in snapshot.listdir(root):
+            continue
         stem = posixpath.join(root, *relative.split(".")).rstrip("/")
         # A package may have no __init__.py, so the folder itself counts.
         yield from (f"{stem}.py", posixpath.join(stem, "__init__.py"), stem or importer)
