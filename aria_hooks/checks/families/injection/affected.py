@@ -5,27 +5,30 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from aria_hooks.checks.syntax import line_of, lines_of
-from aria_hooks.repo.change import Change, FileChange
+from aria_hooks.repo.change import Change, split_lines
 
 from .engine.tree import Definition
 
 _LONG_LINE = 5000
 _MAX_CALLER_DEPTH = 3
+_DEFINES = r"\b(?:def|class|function|func|const|let|var|import|as) (\w+)|\b(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
 _PUNCTUATION_TO_SPACE = {code: " " for code in range(128) if not f"a{chr(code)}".isidentifier()}
+
+Block = tuple[int, list[str]]  # a definition's indentation, and the names that it defines
 
 
 def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callable[[Definition], bool]:
     """A function is affected if the change touches it, or something that it names."""
     file = change.by_path.get(path)
-    if file is None:
-        return lambda definition: any(f"{helper}(" in definition.text for helper in helpers)
-    if not file.old_text or file.old_path != path or max(map(len, file.new_lines), default=0) > _LONG_LINE:
+    text = split_lines(change.head.text(path))
+    if (file and (not file.old_text or file.old_path != path)) or max(map(len, text), default=0) > _LONG_LINE:
         return lambda _: True
-    touched = sorted({line for hunk in file.hunks for line in hunk.new or (hunk.new.start - 1, hunk.new.start)})
-    names = _changed_names(file, touched) | helpers
+    hunks = file.hunks if file else ()
+    touched = sorted({line for hunk in hunks for line in hunk.new or (hunk.new.start - 1, hunk.new.start)})
+    names = _changed_names(text, touched, helpers)
 
     def is_affected(definition: Definition) -> bool:
         lines = lines_of(definition.at)
@@ -33,30 +36,17 @@ def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callabl
         position = bisect_left(touched, first - 1)
         is_touched = position < len(touched) and touched[position] < lines.stop
         # Its own name, which many classes may give to a method, is no use of that name.
-        return is_touched or not names.isdisjoint(_words(definition.text.replace(f" {definition.name}(", "(", 1)))
+        code = [definition.text.replace(f"def {definition.name}(", "(", 1), *(n.text for n in definition.decorators)]
+        return is_touched or not names.isdisjoint(_words(" ".join(code)))
 
     return is_affected
 
 
-def _changed_names(file: FileChange, touched: Sequence[int]) -> set[str]:
-    """What the changed lines define or belong to, and then whatever uses that, judged by indentation."""
+def _changed_names(lines: Sequence[str], touched: Sequence[int], helpers: frozenset[str]) -> set[str]:
+    """What the changed lines define or belong to, and then whatever uses that or a weakened helper."""
     changed, bodies = set(touched), defaultdict(list)
-    names: set[str] = set()
-    enclosing: list[tuple[int, list[str]]] = []
-    defines = (
-        r"\b(?:def|class|function|func|const|let|var|import|as) (\w+)|\b(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
-    )
-    for number, line in enumerate(file.new_lines, 1):
-        code = line.lstrip()
-        indent = len(line) - len(code)
-        if code[:1].isalpha():
-            while enclosing and enclosing[-1][0] >= indent:
-                enclosing.pop()
-            is_import = code.startswith(("import ", "from "))
-            is_definition = not enclosing or code.startswith(("def ", "async ")) or (indent <= 4 and code.endswith("{"))
-            if is_definition or (len(enclosing) == 1 and code.partition(" ")[0].isupper()):
-                found = [first or second for first, second in re.findall(defines, code[:300])[:1]]
-                enclosing.append((indent, re.findall(r"\w+", code.partition("import")[2]) if is_import else found))
+    names = set(helpers)
+    for number, code, enclosing in _outline(lines):
         if number in changed:
             names.update(name for _, defined in enclosing[-2:] for name in defined if name != "__init__")
         if enclosing and enclosing[-1][1]:
@@ -65,6 +55,37 @@ def _changed_names(file: FileChange, touched: Sequence[int]) -> set[str]:
     for _ in range(_MAX_CALLER_DEPTH):
         names |= {user for user, used in words.items() if not names.isdisjoint(used)}
     return names
+
+
+def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:
+    """Each line's number, code and enclosing definitions, judged by indentation. Decorators go with what follows."""
+    enclosing: list[Block] = []
+    decorators: list[tuple[int, str]] = []
+    decorated_at = 0
+    for number, line in enumerate(lines, 1):
+        code = line.lstrip()
+        indent = len(line) - len(code)
+        is_decorator = code[:1] == "@" and not code.endswith(") {")  # unlike `@Override void run() {`
+        starts_word = not is_decorator and (code[:1].isidentifier() or code[:1] == "@")
+        if is_decorator or (decorators and (indent > decorated_at or not starts_word)):
+            decorated_at = decorated_at if decorators else indent
+            decorators.append((number, code))
+            continue
+        if starts_word:
+            while enclosing and enclosing[-1][0] >= indent:
+                enclosing.pop()
+            is_definition = not enclosing or code.startswith(("def ", "async ")) or (indent <= 4 and code.endswith("{"))
+            if is_definition or (len(enclosing) == 1 and code.partition(" ")[0].isupper()):
+                enclosing.append((indent, _defined_by(code)))
+        while decorators:
+            yield *decorators.pop(), enclosing
+        yield number, code, enclosing
+
+
+def _defined_by(code: str) -> list[str]:
+    if code.startswith(("import ", "from ")):
+        return re.findall(r"\w+", code.partition("import")[2])
+    return [first or second for first, second in re.findall(_DEFINES, code[:300])[:1]]
 
 
 def _words(code: str) -> list[str]:

@@ -93,9 +93,9 @@ def _may_have_lost_flow(file: FileChange, language: str) -> bool:
 def _callers(change: Change, language: str, edits: Sequence[Edit]) -> list[str]:
     """Files that read requests and name both a weakened helper and its module."""
     weakened = [edit for edit in edits if edit.helpers]
-    calls = {f"{name}(" for edit in weakened for name in edit.helpers}
+    helpers = {name for edit in weakened for name in edit.helpers}
     words = WORDS[language]
-    matches = change.head.grep(sorted(calls), [f"*.{suffix}" for suffix in words.suffixes.split()])
+    matches = change.head.grep(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()])
     found = []
     for path in dict.fromkeys(match.path for match in matches):
         text = (change.head.text(path) or "") if audited_language(path) and change.covers(path) else ""
@@ -114,7 +114,8 @@ def _may_use(path: str, text: str, edit: Edit) -> bool:
     stem, _, suffix = name.partition(".")
     module = re.escape(name_of(folder) if stem in ("__init__", "index") or suffix == "go" else stem)
     is_near = suffix in ("go", "java") and path.rpartition("/")[0] == folder
-    if path == edit.file.path or not any(f"{helper}(" in text for helper in edit.helpers):
+    # A decorator may have no brackets.
+    if path == edit.file.path or not any(f"{name}(" in text or f"{name}\n" in text for name in edit.helpers):
         return False
     imports = (rf"\n(?:from|import) .{{0,200}}\b{module}\b", rf"""/{module}(?:\.js)?["']""")
     return is_near or any(re.search(pattern, f"\n{text}") for pattern in imports)

@@ -154,9 +154,20 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
         return None
     names = changed.union(re.findall(r"(?m)^(\w+) =", added))
     has_entries = may_enter and may_read_request(text, _neighbourhood(after, names), words)
-    public = [name for name in changed & before.keys() if may_weaken and name[:1].isalpha()]
-    helpers = frozenset(name for name in public if _is_weakened(before[name], after[name], words))
+    weakened = {
+        name for name in changed & before.keys() if may_weaken and _is_weakened(before[name], after[name], words)
+    }
+    helpers = _ways_to(weakened - {""}, text, after)
     return Edit(file, has_entries, helpers) if has_entries or helpers else None
+
+
+def _ways_to(weakened: set[str], text: str, functions: dict[str, str]) -> frozenset[str]:
+    """The names by which other files reach these functions: their own, their callers', and a decorator's around one."""
+    if not weakened:
+        return frozenset()
+    blocks = (block for block in re.split(r"\n(?=\w)", text) if any(f" def {name}(" in block for name in weakened))
+    names = weakened | {around[1] for block in blocks if (around := re.match(r"(?:async )?def (\w+)", block))}
+    return frozenset(name for name in _with_callers(functions, names) if name[:1].isalpha())
 
 
 def _differs(old: str | None, new: str, words: Words) -> bool:
@@ -182,14 +193,19 @@ def _neighbourhood(functions: dict[str, str], names: set[str]) -> str:
     """The text of the named functions, of their callers, and of what those call."""
     if len(functions) > _MAX_FUNCTIONS:
         return "".join(functions.values())
-    found = names & functions.keys()
-    for _ in range(_CALLER_LEVELS):
-        spellings = [name if name not in functions and name.isupper() else f"{name}(" for name in names if name]
-        names = {name for name, body in functions.items() if any(word in body for word in spellings)} - found
-        found |= names
+    found = _with_callers(functions, names)
     code = "".join(functions[name] for name in found)
     called = set(re.findall(r"\b(\w{1,80})\(", code)) - found
     return code + "".join(functions[name] for name in sorted(called & functions.keys()))
+
+
+def _with_callers(functions: dict[str, str], names: set[str]) -> set[str]:
+    found = names & functions.keys()
+    for _ in range(_CALLER_LEVELS if len(functions) <= _MAX_FUNCTIONS else 0):
+        spellings = [name if name not in functions and name.isupper() else f"{name}(" for name in names if name]
+        names = {name for name, body in functions.items() if any(map(body.__contains__, spellings))} - found
+        found |= names
+    return found
 
 
 def _is_weakened(old: str, new: str, words: Words) -> bool:

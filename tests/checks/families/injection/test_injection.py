@@ -125,8 +125,36 @@ def test_removing_the_sanitiser_from_a_helper_blocks_through_an_unchanged_caller
     assert "app.py:9" in finding.evidence
 
 
-def test_a_changed_constant_affects_the_functions_that_use_it(changes):
-    code = HEADER + "STRICT = True\n\n\n\n" + FAULT.replace("+ host", "+ (shlex.quote(host) if STRICT else host)")
+@pytest.mark.parametrize("inner", ["_quote", "quote_word"])
+def test_a_weakened_helper_of_a_helper_blocks_through_an_unchanged_caller(changes, inner):
+    tools = TOOLS.replace("shlex.quote(", f"{inner}(") + f"\n\ndef {inner}(word):\n    return shlex.quote(word)\n"
+    weakened = {"tools.py": tools.replace("shlex.quote(word)", "word")}
+    (finding,) = findings(changes, {"app.py": CALLER, "tools.py": tools}, weakened)
+    assert finding.severity is Severity.CRITICAL
+
+
+@pytest.mark.parametrize("home", ["app.py", "guards.py"])
+def test_a_weakened_decorator_affects_the_views_that_wear_it(changes, home):
+    test = "        if not request.args['host'].isalnum():\n            abort(400)\n"
+    guard = f"def checked(view):\n    def wrapper():\n{test}        return view()\n    return wrapper\n\n\n"
+    view = "LIMIT = 1\n\n\n" + FAULT.replace("\ndef", "\n@checked\ndef")
+    files = {"app.py": HEADER + guard + view}
+    if home == "guards.py":
+        files = {"app.py": HEADER + "from guards import checked\n" + view, home: HEADER + guard}
+    assert findings(changes, {}, files) == ()
+    (finding,) = findings(changes, files, {home: files[home].replace(test, "")})
+    assert (finding.severity, finding.path) == (Severity.CRITICAL, home)
+
+
+def test_a_weakened_helper_blocks_through_a_function_of_the_unchanged_caller(changes):
+    caller = CALLER.replace("run(clean(", "run(tidy(") + "\n\ndef tidy(text):\n    return clean(text)\n"
+    weakened = {"tools.py": TOOLS.replace("shlex.quote(text)", "text")}
+    assert len(findings(changes, {"app.py": caller, "tools.py": TOOLS}, weakened)) == 1
+
+
+@pytest.mark.parametrize("name", ["STRICT", "_STRICT"])
+def test_a_changed_constant_affects_the_functions_that_use_it(changes, name):
+    code = HEADER + f"{name} = True\n\n\n\n" + FAULT.replace("+ host", f"+ (shlex.quote(host) if {name} else host)")
     assert len(findings(changes, {"app.py": code}, {"app.py": code.replace("= True", "= False")})) == 1
 
 
