@@ -51,6 +51,9 @@ def _changed_names(lines: Sequence[str], touched: Sequence[int], helpers: frozen
             names.update(name for _, defined in enclosing[-2:] for name in defined if name != "__init__")
         if enclosing and enclosing[-1][1]:
             bodies[enclosing[-1][1][0]].append(code)
+    # What one method stores, another may use without calling it.
+    stores = (code for name in names for code in bodies.get(name, ()) if code.startswith(("self.", "this.")))
+    names |= {stored[1] for code in stores if (stored := re.match(r"\w+\.(\w+) = ", code))}
     words = {user: _words("\n".join(body)) for user, body in bodies.items()}
     for _ in range(_MAX_CALLER_DEPTH):
         names |= {user for user, used in words.items() if not names.isdisjoint(used)}
@@ -85,7 +88,8 @@ def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:
 def _defined_by(code: str) -> list[str]:
     if code.startswith(("import ", "from ")):
         return re.findall(r"\w+", code.partition("import")[2])
-    return [first or second for first, second in re.findall(_DEFINES, code[:300])[:1]]
+    defined = [first or second for first, second in re.findall(_DEFINES, code[:300])[:1]]
+    return defined + re.findall(r"^(\w+)[.\[]", code)  # as in `ALLOWED.add("a")`
 
 
 def _words(code: str) -> list[str]:

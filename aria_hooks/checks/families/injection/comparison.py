@@ -36,6 +36,8 @@ def new_flows(change: Change, language: str, edits: Sequence[Edit], may_fork: bo
     helpers = frozenset(name for edit in edits for name in edit.helpers)
     paths = [edit.file.path for edit in edits if edit.has_entries] + _callers(change, language, edits)
     suspect = _with_affected_flows(change, head, base, list(dict.fromkeys(paths)), helpers, may_fork)
+    exposed = [path for edit in edits for path in edit.exposed if path not in suspect and _flows(head, [path])]
+    suspect, paths = suspect + exposed, paths + exposed
     if suspect:
         # Whole files on both sides, so that a copy of an old fault is not taken for the original.
         old_paths = [_old_path(change, path) for path in suspect]

@@ -42,6 +42,7 @@ _PYTHON_HEADER = rf"def(?:{'|'.join(_BEFORE_DEF)}) (\w+)"
 _BRACED_REMARKS = r"\n[ \t]*(?://[^\n{%`]*|/\*\*(?:[^`{%*]|\*(?!/)){0,4000}\*/)(?=\n)"
 _BUILDS = r"""f["']|["'] [%+]|\+ ["']|[fF]ormat\(|\$\{|Sprintf|shell"""
 _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shell"
+VIEW_HOOKS = ("setup", "dispatch", "initial", "prepare")  # run before a Python view's verb, and may store request data
 _SMALL_FILE = 4000
 _CALLER_LEVELS = 2
 _MAX_FUNCTIONS = 300
@@ -56,7 +57,8 @@ WORDS = {
         r'\n(?: *#[^\n{%"\']*|(?<=\):\n) +"""(?:[^{%"]|"(?!"")){0,4000}""")(?=\n)',
         "execute|.raw(|read_sql|system(|popen(|subprocess.|eval(|exec(|open(|send_file|read_text|read_bytes|loads(|"
         "yaml.|xpath|ldap|requests.|httpx.|redirect(|Template(|from_string|template_string(|Markup(|mark_safe(|shutil.|os.remove",
-        f"{_DEFENCES}|fullmatch(|re.match(|re.sub(|isalnum(|isdigit(| int(|.replace(|netloc|hostname|ALLOWED",
+        f"{_DEFENCES}|fullmatch(|re.match(|re.sub(|isalnum(|isdigit(| int(|.replace(|netloc|hostname|ALLOWED|"
+        "IntegerField(|ChoiceField(|SlugField(|UUIDField(",
     ),
     "javascript": Words(
         "js jsx mjs cjs ts mts cts tsx",
@@ -93,6 +95,7 @@ class Edit(NamedTuple):
     file: FileChange
     has_entries: bool  # its changed code may read a request
     helpers: frozenset[str]  # changed functions that may endanger callers in other files
+    exposed: tuple[str, ...] = ()  # other files, any of whose functions it may endanger
 
 
 def reads_request(text: str, words: Words) -> bool:
@@ -134,7 +137,18 @@ def suspects(change: Change) -> dict[str, list[Edit]]:
         language = audited_language(file.path) if file.new else None
         if language and (edit := _edit(file, WORDS[language])):
             found.setdefault(language, []).append(edit)
+        if language and file.name == "urls.py" and (views := _views_of_loosened_rules(change, file)):
+            found.setdefault(language, []).append(Edit(file, False, frozenset(), views))
     return found
+
+
+def _views_of_loosened_rules(change: Change, table: FileChange) -> tuple[str, ...]:
+    """A converter in a Django URL table is a guard of a view in another file."""
+    if not re.search(r"<\w+:\w+>|\(\?P<", removed_text(table)):
+        return ()
+    package = table.path.removesuffix("urls.py") + "views"
+    paths = [f"{package}.py", *(f"{package}/{name}" for name in change.head.listdir(package))]
+    return tuple(path for path in paths if audited_language(path) and change.covers(path) and change.head.text(path))
 
 
 def _edit(file: FileChange, words: Words) -> Edit | None:
@@ -144,7 +158,8 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
     if not old:
         return Edit(file, True, frozenset()) if may_read_request(text, text, words) else None
     added, removed = added_text(file), removed_text(file)
-    may_weaken = has_any(removed, words.defences) or has_any(added, words.sinks) or re.search(_BUILDS_QUERY, added)
+    may_weaken = has_any(removed, words.defences) or has_any(added, words.sinks) or _matches_read(added, words)
+    may_weaken = may_weaken or re.search(_BUILDS_QUERY, added) is not None
     may_enter = may_read_request(text, text, words)
     if not (may_weaken or may_enter):
         return None
@@ -152,12 +167,12 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
     changed = {name for name, body in after.items() if _differs(before.get(name), body, words)}
     if not changed and not _differs(old, text, words):
         return None
-    names = changed.union(re.findall(r"(?m)^(\w+) =", added))
+    names = changed.union(re.findall(r"(?m)^(\w+) =", added), _classes_in(changed, after))
     has_entries = may_enter and may_read_request(text, _neighbourhood(after, names), words)
     weakened = {
         name for name in changed & before.keys() if may_weaken and _is_weakened(before[name], after[name], words)
     }
-    helpers = _ways_to(weakened - {""}, text, after)
+    helpers = _ways_to(weakened, text, after)
     return Edit(file, has_entries, helpers) if has_entries or helpers else None
 
 
@@ -167,7 +182,13 @@ def _ways_to(weakened: set[str], text: str, functions: dict[str, str]) -> frozen
         return frozenset()
     blocks = (block for block in re.split(r"\n(?=\w)", text) if any(f" def {name}(" in block for name in weakened))
     names = weakened | {around[1] for block in blocks if (around := re.match(r"(?:async )?def (\w+)", block))}
-    return frozenset(name for name in _with_callers(functions, names) if name[:1].isalpha())
+    reached = _with_callers(functions, names) | _classes_in(weakened, functions)
+    return frozenset(name for name in reached if name[:1].isalpha())
+
+
+def _classes_in(names: set[str], functions: dict[str, str]) -> set[str]:
+    """A class's fields, such as a form's, stand in the text of whatever function comes before them."""
+    return {found for name in names for found in re.findall(r"\nclass (\w+)", functions[name])}
 
 
 def _differs(old: str | None, new: str, words: Words) -> bool:
@@ -186,6 +207,7 @@ def entry_test(text: str, words: Words) -> Callable[[str], bool]:
     if has_any(text, words.frameworks) or len(text) < _SMALL_FILE:
         return lambda _: True
     readers = [f"{name}(" for name, body in _functions(text, words).items() if name and reads_request(body, words)]
+    readers += ["self."] if any(f"{hook}(" in readers for hook in VIEW_HOOKS) else []
     return lambda code: may_read_request(code, code, words) or any(call in code for call in readers[:_MAX_FUNCTIONS])
 
 
@@ -209,7 +231,9 @@ def _with_callers(functions: dict[str, str], names: set[str]) -> set[str]:
 
 
 def _is_weakened(old: str, new: str, words: Words) -> bool:
-    """It lost a defence, gained a sink, or builds the text for its sink another way."""
+    """It lost a defence, gained a source or a sink, or builds the text for its sink another way."""
+    if "return" in new and _matches_read(new, words) and not _matches_read(old, words):
+        return True
     if has_any(old, words.defences) and _has_more(old, new, words.defences):
         return True
     return has_any(new, words.sinks) and (

@@ -3,8 +3,9 @@
 import pytest
 
 from aria_hooks.report import Severity
-from tests.checks.families.injection.twins import FOLDER, criticals, read_cases
+from tests.checks.families.injection.twins import FOLDER, criticals, in_place_of, lengthened, read_cases
 
+BATCHES = sorted(path.stem for path in FOLDER.glob("*.txt"))
 HEADER = "import os, shlex\nfrom flask import request\n\n\n"
 FAULT = '@app.get("/")\ndef ping():\n    host = request.args["host"]\n    os.system("ping " + host)\n'
 QUOTED = FAULT.replace("+ host", "+ shlex.quote(host)")
@@ -25,12 +26,22 @@ def findings(changes, before, after):
     return outcome.findings
 
 
-@pytest.mark.parametrize("batch", sorted(path.stem for path in FOLDER.glob("*.txt")))
+@pytest.mark.parametrize("batch", BATCHES)
 def test_each_case_blocks_and_its_twin_does_not(changes, batch):
     cases = read_cases(batch)
     found = criticals(changes, cases)
     wrong = [case for case in cases if (f"injection.{case.kind}" in found[case.folder]) != case.is_vulnerable]
     assert [(case.title, case.is_vulnerable) for case in wrong] == [(title, True) for title in MISSED.get(batch, ())]
+
+
+@pytest.mark.parametrize("batch", BATCHES)
+def test_editing_each_safe_twin_into_its_case_blocks(changes, batch):
+    """Only in an edit of a longer file do the tests that pick the files and functions to look at have a say."""
+    cases = list(map(lengthened, read_cases(batch)))
+    vulnerable, safe = cases[::2], cases[1::2]
+    found = criticals(changes, vulnerable, before=list(map(in_place_of, vulnerable, safe)))
+    missed = [case.title for case in vulnerable if f"injection.{case.kind}" not in found[case.folder]]
+    assert missed == MISSED.get(batch, [])
 
 
 def test_evidence_is_the_way_from_source_to_sink(changes):

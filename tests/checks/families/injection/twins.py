@@ -44,9 +44,22 @@ def all_files(cases):
     return {path: text for case in cases for path, text in case.files.items()}
 
 
-def criticals(changes, cases):
+def lengthened(case):
+    def padded(path, text):
+        return text + ("#" if path.endswith(".py") else "//") + " and so on" * 450 + "\n"
+
+    return case._replace(files={path: padded(path, text) for path, text in case.files.items()})
+
+
+def in_place_of(case, twin):
+    return twin._replace(
+        folder=case.folder, files={case.folder + path.removeprefix(twin.folder): t for path, t in twin.files.items()}
+    )
+
+
+def criticals(changes, cases, before=()):
     """The rules that block each case's folder."""
-    outcome = changes.check("injection", {}, all_files(cases))
+    outcome = changes.check("injection", all_files(before), all_files(cases))
     found = {case.folder: set() for case in cases}
     for finding in outcome.findings:
         if finding.severity.value == "Critical":

@@ -17,11 +17,11 @@ from ...engine.machine import Call, Machine
 from ...engine.marks import DOUBT
 from ...engine.tree import Definition, Node, Parameter, last_name, literals
 from ...engine.values import UNKNOWN, Box, Class, Data, Function, Link, Value
+from ...triage import VIEW_HOOKS
 
 FRAMEWORKS = "flask quart django rest_framework fastapi starlette aiohttp tornado bottle sanic falcon pyramid werkzeug"
 _VERBS = frozenset({"get", "post", "put", "patch", "delete"})
 _ROUTES = _VERBS | {"route", "api_route", "websocket", "expose"}
-_HOOKS = ("setup", "dispatch", "initial", "prepare")
 _MAX_DEPENDENCIES = 3
 _TEXT_TYPES = frozenset(
     {"str", "bytes", "Optional", "Annotated", "Union", "None", "list", "List", "dict", "Dict", "Any"}
@@ -68,7 +68,7 @@ def entry(machine: Machine, definition: Definition, node: Node) -> Entry:
     arguments = [_argument(machine, parameter, rules, is_view) for parameter in parameters]
     # An undecorated helper is also run from its callers, which know their routes.
     has_open_path = any(re.search("[<{]", rule) for rule in rules) if rules else is_view or bool(definition.decorators)
-    runs_after = _HOOKS if is_method and definition.name in _VERBS else ()
+    runs_after = VIEW_HOOKS if is_method and definition.name in _VERBS else ()
     return Entry(arguments, returns_html, not has_open_path, runs_after)
 
 
