@@ -8,15 +8,18 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import inputs
+import psutil
 import yaml
 
 FORGET = "rm -rf .git/aria-audit/cache"
 REWIND = f"git reset -q --hard start && {FORGET} .git/aria-audit/passed"
 MERGE = "git merge --no-ff topic"
+SHARE = "aria-audit init && git update-ref refs/remotes/origin/main topic"
 COMMIT = "git commit --allow-empty -m x"
 
 
@@ -39,6 +42,9 @@ def main() -> None:
     print("| Path | Median ms | Fastest ms | Peak MB |\n|---|---|---|---|")
     for name in options.groups or ([] if options.range else groups):
         time_in_turns(list(groups[name]()), options.rounds)
+    if "scale" in options.groups or not (options.groups or options.range):
+        largest = audit("2,610 files, all processes", inputs.large(), "tenfold-5.1", "tenfold-5.2")
+        print(f"| {largest.name} | | | {max(memory_in_all(largest) for _ in range(3)):.0f} |")
     for repository, base, head in options.range:
         time_in_turns(list(beside_peers(Path(repository), base, head)), options.rounds)
 
@@ -64,6 +70,18 @@ def measure(case: Case) -> tuple[float, float]:
     if process.returncode not in case.statuses:
         raise SystemExit(f"`{case.command}` exited {process.returncode} in {case.folder}")
     return 1000 * elapsed, usage.ru_maxrss / 1024
+
+
+def memory_in_all(case: Case) -> float:
+    """The most megabytes that the command's processes hold together, with shared pages counted once. Linux only."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = psutil.Popen(shlex.split(case.command), cwd=case.folder, env=inputs.environment(), **quiet)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(one.memory_full_info().pss for one in (process, *process.children(recursive=True))))
+        time.sleep(0.02)
+    return peak / 2**20
 
 
 def audit(name: str, repository: Path, base: str, head: str, options: str = "") -> Case:
@@ -100,11 +118,15 @@ def hooks() -> Iterator[Case]:
     bare = inputs.work_tree("no-hooks", "git tag start")
     on = inputs.work_tree("on", "git tag start && aria-audit init")
     off = inputs.work_tree("off", "git tag start && aria-audit install")
-    sync = inputs.work_tree("sync", "git tag start && aria-audit init && git update-ref refs/remotes/origin/main topic")
+    sync = inputs.work_tree("sync", f"git tag start && {SHARE}")
     yield Case('python -c "import git"', bare, "python -c 'import git'")
     yield audit("aria-audit run", on, "start", "topic")
     for name, folder in (("no hooks", bare), ("all layers", on), ("audit off", off), ("a sync", sync)):
         yield Case(f"git merge --no-ff, {name}", folder, MERGE, REWIND, (0,))
+    diverge = "echo ours >ours.txt && git add . && git commit -m ours && git tag start"
+    yield Case("a true merge, no hooks", inputs.work_tree("diverged", diverge), MERGE, REWIND, (0,))
+    diverged = inputs.work_tree("diverged-sync", f"{diverge} && {SHARE}")
+    yield Case("a true merge, a sync", diverged, MERGE, REWIND, (0,))
     yield Case("git merge, fast-forward", on, "git merge topic", REWIND, (0,))
     yield Case("git commit, no hooks", bare, COMMIT, "", (0,))
     yield Case("git commit, with hooks", on, COMMIT, "", (0,))

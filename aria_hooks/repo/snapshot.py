@@ -162,15 +162,22 @@ class Snapshot:
 
     def grep(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[Match]:
         """Lines that hold any of the literal words. Reads every file in `pathspecs` (git's syntax), so narrow it."""
+        records = re.findall(rb"[0-9a-f]+:([^\0]+)\0(\d+)\0([^\n]*)\n", self._grep("-n", words, pathspecs))
+        return [Match(decode_path(p), int(n), decode_text(t).rstrip("\r")) for p, n, t in records if b"\0" not in t]
+
+    def paths_with(self, words: Iterable[str], pathspecs: Iterable[str]) -> list[str]:
+        """Quicker than `grep` for a common word."""
+        return [decode_path(path) for path in re.findall(rb"[0-9a-f]+:([^\0]+)\0", self._grep("-l", words, pathspecs))]
+
+    def _grep(self, output: str, words: Iterable[str], pathspecs: Iterable[str]) -> bytes:
         patterns = "".join(f"{word}\n" for word in words if word)
         if not patterns:
-            return []
-        options = ("-z", "-n", "--text", "--no-color", "--no-column", "--no-recurse-submodules", "-F", "-f", "-")
+            return b""
+        options = ("-z", output, "--text", "--no-color", "--no-column", "--no-recurse-submodules", "-F", "-f", "-")
         done = self.git.attempt("grep", *options, self.tree, "--", *pathspecs, stdin=encode_path(patterns))
         if done.returncode not in (0, 1):
             raise GitError(f"git grep failed: {decode_text(done.stderr).strip()}")
-        records = re.findall(rb"[0-9a-f]+:([^\0]+)\0(\d+)\0([^\n]*)\n", done.stdout)
-        return [Match(decode_path(p), int(n), decode_text(t).rstrip("\r")) for p, n, t in records if b"\0" not in t]
+        return done.stdout
 
     def export(
         self, folder: Path, paths: Iterable[str] | None = None, rewrite: Callable[[str], str] | None = None

@@ -97,9 +97,8 @@ def _callers(change: Change, language: str, edits: Sequence[Edit]) -> list[str]:
     weakened = [edit for edit in edits if edit.helpers]
     helpers = {name for edit in weakened for name in edit.helpers}
     words = WORDS[language]
-    matches = change.head.grep(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()])
     found = []
-    for path in dict.fromkeys(match.path for match in matches):
+    for path in change.head.paths_with(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()]):
         text = (change.head.text(path) or "") if audited_language(path) and change.covers(path) else ""
         if (
             reads_request(text, words)

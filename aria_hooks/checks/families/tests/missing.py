@@ -147,7 +147,7 @@ class _Habits:
             return True
         if (_kind(path), _subject(path)) in self._tested_names and _subject(path) not in _COMMON_NAMES:
             return True
-        return suffix_of(path) == "rs" and bool(self._base.grep(["#[cfg(test)]", "#[test]"], ["*.rs"]))
+        return suffix_of(path) == "rs" and bool(self._base.paths_with(["#[cfg(test)]", "#[test]"], ["*.rs"]))
 
 
 def _kind(path: str) -> tuple[Dialect | None, bool]:
