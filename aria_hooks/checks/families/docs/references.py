@@ -45,12 +45,11 @@ def check_references(context: Context, reported: set[tuple[str, int]]) -> Iterat
         yield STALE_REFERENCE.finding(
             match.path, match.line, f"It names {path}, which was {fate}", match.text, key=path
         )
-    mentions = _name_mentions(change.head, matches, names)
+    mentions = _name_mentions(matches, names)
     if len(mentions) > MAX_NAMES:
         yield Unaudited("documents", f"they mention more than {MAX_NAMES} names that the change may have removed")
         return
-    alive = _still_in_code(change.head, set(mentions))
-    for name, match in _first_in_each_page(change.head, {n: found for n, found in mentions.items() if n not in alive}):
+    for name, match in _first_in_each_page(change.head, _stale(change.head, mentions)):
         message = f"It names `{name}`, which the change removed from {names[name]}"
         yield STALE_REFERENCE.finding(match.path, match.line, message, match.text, key=name)
 
@@ -83,14 +82,19 @@ def _path_mentions(head: Snapshot, matches: list[Match], gone: dict[str, str | N
     return mentions
 
 
-def _name_mentions(head: Snapshot, matches: list[Match], names: dict[str, str]) -> Mentions:
+def _name_mentions(matches: list[Match], names: dict[str, str]) -> Mentions:
     mentions: Mentions = {}
-    own_names = cache(lambda page: _defined_by_examples(head, page))
     for match in matches:
         for name in sorted(_names_in(match.text) & names.keys()):
-            if name not in own_names(match.path):
-                mentions.setdefault(name, []).append(match)
+            mentions.setdefault(name, []).append(match)
     return mentions
+
+
+def _stale(head: Snapshot, mentions: Mentions) -> Mentions:
+    alive = _still_in_code(head, set(mentions))
+    own_names = cache(lambda page: _defined_by_examples(head, page))
+    gone = ((name, found) for name, found in mentions.items() if name not in alive)
+    return {name: [match for match in found if name not in own_names(match.path)] for name, found in gone}
 
 
 def _names_in(line: str) -> set[str]:
@@ -113,13 +117,15 @@ def _defined_by_examples(head: Snapshot, page: str) -> set[str]:
 
 
 def _still_in_code(head: Snapshot, names: set[str]) -> set[str]:
-    lines = [
-        match.text
-        for match in head.grep(name.removeprefix("--") for name in names)
-        if not any(is_aside(match.path) for is_aside in (is_doc, is_test, is_example, is_vendored, is_generated))
-        and (language_of(match.path) or not re.match(r"(?i)change|history|news|\.env\.", name_of(match.path)))
-    ]
-    return names & words_in("\n".join(lines))
+    matches = head.grep(name.removeprefix("--") for name in names)
+    code = set(filter(_is_code, {match.path for match in matches}))
+    return names & words_in("\n".join(match.text for match in matches if match.path in code))
+
+
+def _is_code(path: str) -> bool:
+    if any(is_aside(path) for is_aside in (is_doc, is_test, is_example, is_vendored, is_generated)):
+        return False
+    return bool(language_of(path)) or not re.match(r"(?i)change|history|news|\.env\.", name_of(path))
 
 
 def _first_in_each_page(head: Snapshot, mentions: Mentions) -> Iterator[tuple[str, Match]]:
