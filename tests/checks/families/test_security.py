@@ -107,6 +107,8 @@ CODE = [
         ("a.py", "import random\ndef create_password():\n    length = random.randint(12, 20)\n", None),
         ("a.py", "import random\nsecret = random.randint(1, 100)\n", None),
         ("a.js", "const key = Math.random().toString(36)", None),
+        ("a.js", "const refreshToken = Math.random(); save(refreshToken)", CRITICAL),
+        ("a.js", "const refreshToken = Math.random(); load().then(() => last.current === refreshToken)", None),
         ("a.js", "save({ sessionId: Math.random().toString(36) })", CRITICAL),
         ("a.go", GO.format("NewAPIKey()", "b[i] = letters[rand.Intn(n)]"), CRITICAL),
         ("a.go", GO.format("NewAPIKey()", "rand.Read(b)").replace("math/", "crypto/"), None),

@@ -53,6 +53,7 @@ class Ledger:
         self._views = {table_key(step.table) for step in upcoming if step.action is Action.CREATE_VIEW}
         self._dropped = {table_key(step.table) for step in upcoming if step.action in DROPS}
         self._rename_targets = {table_key(step.target) for step in upcoming if step.action is Action.RENAME}
+        self._parking_names = _parking_names(upcoming)
         self._column_renames = {
             (table_key(step.table), step.columns[0].lower(), step.target.lower())
             for step in upcoming
@@ -95,13 +96,14 @@ class Ledger:
             yield from _rebuild_losses(step, table, copies)
         elif step.action is Action.DELETE_ALL:
             yield Loss(rules.DELETE_ALL, key, f"Deletes every row of {step.table}")
-        elif table.is_declared or not self._makes_room(step):
+        elif table.is_declared or not self._makes_room(step, table):
             yield Loss(rules.DROP_TABLE, key, f"Drops table {step.table} with all its rows")
 
-    def _makes_room(self, step: Step) -> bool:
-        """`DROP TABLE IF EXISTS` before a first `CREATE`, or ClickHouse's way to replace a view."""
+    def _makes_room(self, step: Step, table: Table) -> bool:
+        """`DROP TABLE IF EXISTS` before a first `CREATE` or a rebuild, or ClickHouse's way to replace a view."""
         key = table_key(step.table)
-        return key in self._views or (step.action is Action.DROP_IF_EXISTS and key in self._created)
+        is_taken_later = key in self._created or (key in self._parking_names and not table.is_renamed)
+        return key in self._views or (step.action is Action.DROP_IF_EXISTS and is_taken_later)
 
     def _column_losses(self, step: Step, table: Table) -> Iterator[Loss]:
         key, column = table_key(step.table), step.columns[0].lower()
@@ -157,6 +159,18 @@ class Ledger:
     def _vacate(self, key: str, is_new: bool) -> None:
         # A name that an old migration gave up may have been taken again in a way that nothing here can see.
         self._tables[key] = Table(has_data=not is_new and not _is_scratch(key))
+
+
+def _parking_names(steps: list[Step]) -> set[str]:
+    """Those that a table is renamed to and then dropped under."""
+    targets: set[str] = set()
+    parking: set[str] = set()
+    for step in steps:
+        if step.action is Action.RENAME:
+            targets.add(table_key(step.target))
+        elif step.action in DROPS:
+            parking |= targets & {table_key(step.table)}
+    return parking
 
 
 def _refilled_columns(steps: list[Step]) -> set[tuple[str, str]]:

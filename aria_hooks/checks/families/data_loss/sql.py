@@ -141,7 +141,8 @@ def _copy(cursor: Cursor, target: str) -> Iterator[Step]:
     if not query.seek("FROM"):
         return
     selected = query.tokens[: query.position - 1]
-    columns = [token.text for token in selected[1:] if token.is_name]
+    # A list that code puts together may hold any column.
+    columns = [EVERY if token.text.startswith("${") else token.text for token in selected[1:] if token.is_name]
     pairs = pairwise(selected)
     columns += [
         EVERY for before, token in pairs if token.word == "*" and before.word in ("SELECT", "DISTINCT", ",", ".")

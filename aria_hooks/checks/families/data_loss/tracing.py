@@ -22,6 +22,7 @@ _MAX_WORK = 300_000  # nodes visited and characters built, so that loops in loop
 _SELF = ("self", "this", "cls")
 _KEEP_RECEIVER = frozenset({"squish", "strip", "strip_heredoc", "trim", "freeze", "chomp", "to_s", "to_sym"})
 _KEEP_ARGUMENT = frozenset({"text", "dedent", "SQL", "DDL", "list", "tuple"})
+_QUOTE_NAME = frozenset({"quoteIdentifier", "quoteTable", "quote_table_name", "quote_column_name", "quote_name"})
 _LOOPS = frozenset({"each", "each_with_index", "forEach", "map"})
 _LITERAL_PARTS = ("string_content", "string_fragment", "heredoc_content", "escape_sequence")
 # An escaped line end becomes CR: it ends an SQL comment, but is no line of the file.
@@ -197,6 +198,8 @@ class Tracer:
         name = (_text_of_field(callee, "attribute", "property") or callee.text()) if callee else ""
         call = Call(name, self._evaluate(owner), *self._arguments(node.field("arguments")), node, self._within)
         helper = self._scope.get(name) if owner is None or name_of(call.receiver) in _SELF else None
+        if isinstance(helper, Call) and helper.name == "bind" and isinstance(method := helper.receiver, Call):
+            call = call._replace(name=method.name, receiver=method.receiver)
         result = self._run(helper, call.args, call.keywords) if isinstance(helper, Function) else self._result(call)
         if result is call:
             self._calls.append(call)
@@ -227,6 +230,8 @@ class Tracer:
         if call.name in _KEEP_RECEIVER and isinstance(receiver, Text | list):
             return receiver
         if self._language == "python" and call.name in _KEEP_ARGUMENT and isinstance(first, Text | list):
+            return first
+        if call.name in _QUOTE_NAME and isinstance(first, Text):
             return first
         if call.name == "format" and isinstance(receiver, Text):
             return self._format(receiver, r"(?<!\$)\{(\w*)\}", call.args, call.keywords)

@@ -166,7 +166,8 @@ def weak_random(site: Site) -> Severity | None:
     names = [] if is_size else [site.target, site.function_name if builds else ""]
     if any(_ends_in(_CREDENTIAL, name) for name in names):
         is_game = _has(r"guess\w*", site.text[:20_000])
-        return None if is_game else CRITICAL
+        spots_stale_reply = re.search(rf"\.current [!=]== {re.escape(site.target)}\b", site.function)  # in React
+        return None if is_game or (site.target and spots_stale_reply) else CRITICAL
     is_other_token = _has(r"mask\w*|vocab\w*|logits|tokenizer|lexer|cancel\w*|lock|boundary", site.function)
     return MAJOR if any(_ends_in(r"token|salt|secret", name) for name in names) and not is_other_token else None
 

@@ -255,3 +255,23 @@ def test_sql_migrations_that_no_tool_manages(losses, path, count):
 
 def test_alembic_without_a_header(losses):
     assert len(losses({"migrations/b.py": 'from alembic import op\ndef upgrade():\n    op.drop_table("users")\n'})) == 1
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        ("INSERT INTO next SELECT ${columns} FROM ${name}", []),
+        ("SELECT 1 FROM ${name}", ["Critical: Drops table users with all its rows"]),
+    ],
+)
+def test_sql_that_runs_through_a_bound_function(losses, sql, expected):
+    code = f"""exports.up = async (queryInterface) => {{
+      const run = queryInterface.sequelize.query.bind(queryInterface.sequelize)
+      const name = queryInterface.quoteIdentifier('users')
+      await queryInterface.createTable('next', attributes)
+      await run(`{sql}`)
+      await queryInterface.dropTable('users')
+      await queryInterface.renameTable('next', 'users')
+    }}"""
+    history = {"migrations/1.sql": "CREATE TABLE users (id int, name text);"}
+    assert losses({"migrations/2.js": code}, history) == expected

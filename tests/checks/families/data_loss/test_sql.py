@@ -175,3 +175,21 @@ def test_only_the_up_section_counts(changes, up, down):
 )
 def test_which_files_are_forward_migrations(losses, path, is_forward):
     assert losses({path: "DROP TABLE users;"}) == [TABLE] * is_forward
+
+
+PARKED = (
+    "DROP TABLE IF EXISTS old; ALTER TABLE {0} RENAME TO old; CREATE TABLE {0} (id int); {1} DROP TABLE IF EXISTS old;"
+)
+
+
+def test_a_rebuild_may_first_clear_the_name_that_it_parks_the_table_under(losses):
+    assert losses({PATH: PARKED.format("users", "INSERT INTO users SELECT * FROM old;")}, HISTORY) == []
+
+
+@pytest.mark.parametrize("table", ["users", "unlisted"])
+def test_a_parked_table_that_is_not_copied_back_is_lost(losses, table):
+    assert losses({PATH: PARKED.format(table, "")}, HISTORY) == ["Critical: Drops table old with all its rows"]
+
+
+def test_a_table_that_another_only_replaces_is_lost(losses):
+    assert losses({PATH: "DROP TABLE IF EXISTS users; ALTER TABLE people RENAME TO users;"}) == [TABLE]
