@@ -31,7 +31,10 @@ class Words(NamedTuple):
     defences: str  # and so may one that loses one of these
 
 
-_DEFENCES = "escape|Escape|saniti|Saniti|quote|asename|secure_|safe_|Safe|'..|\"..|startswith(|startsWith(|HasPrefix("
+_DEFENCES = (
+    "escape|Escape|saniti|Saniti|quote|asename|secure_|safe_|Safe|'..|\"..|startswith(|startsWith(|HasPrefix(|"
+    "raise |throw |abort(| not in |.includes("
+)
 _BRACED_HEADER = (
     r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch)\b)"
     r"(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"

@@ -136,6 +136,13 @@ def test_removing_the_sanitiser_from_a_helper_blocks_through_an_unchanged_caller
     assert "app.py:9" in finding.evidence
 
 
+def test_removing_an_allow_list_from_a_helper_blocks_through_an_unchanged_caller(changes):
+    guard = "    if text not in ('a', 'b'):\n        raise ValueError(text)\n"
+    tools = TOOLS.replace("    return shlex.quote(text)", guard + "    return text")
+    assert findings(changes, {}, {"app.py": CALLER, "tools.py": tools}) == ()
+    assert len(findings(changes, {"app.py": CALLER, "tools.py": tools}, {"tools.py": tools.replace(guard, "")})) == 1
+
+
 @pytest.mark.parametrize("inner", ["_quote", "quote_word"])
 def test_a_weakened_helper_of_a_helper_blocks_through_an_unchanged_caller(changes, inner):
     tools = TOOLS.replace("shlex.quote(", f"{inner}(") + f"\n\ndef {inner}(word):\n    return shlex.quote(word)\n"
