@@ -11,6 +11,7 @@ from aria_hooks.checks.syntax import line_of, lines_of
 from aria_hooks.repo.change import Change, split_lines
 
 from .engine.tree import Definition
+from .triage import VIEW_HOOKS
 
 _LONG_LINE = 5000
 _MAX_CALLER_DEPTH = 3
@@ -57,7 +58,7 @@ def _changed_names(lines: Sequence[str], touched: Sequence[int], helpers: frozen
     words = {user: _words("\n".join(body)) for user, body in bodies.items()}
     for _ in range(_MAX_CALLER_DEPTH):
         names |= {user for user, used in words.items() if not names.isdisjoint(used)}
-    return names
+    return names if names.isdisjoint(VIEW_HOOKS) else names | {"self"}  # a hook runs before methods that never name it
 
 
 def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:

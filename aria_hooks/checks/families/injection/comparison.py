@@ -97,14 +97,14 @@ def _callers(change: Change, language: str, edits: Sequence[Edit]) -> list[str]:
     weakened = [edit for edit in edits if edit.helpers]
     helpers = {name for edit in weakened for name in edit.helpers}
     words = WORDS[language]
+    candidates = change.head.paths_with(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()])
+    paths = [path for path in candidates if audited_language(path) and change.covers(path)]
+    change.head.load_texts(filter(None, map(change.head.entry, paths)))
     found = []
-    for path in change.head.paths_with(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()]):
-        text = (change.head.text(path) or "") if audited_language(path) and change.covers(path) else ""
-        if (
-            reads_request(text, words)
-            and not is_bundle(path, text)
-            and any(_may_use(path, text, edit) for edit in weakened)
-        ):
+    for path in paths:
+        text = change.head.text(path) or ""
+        may_read = reads_request(text, words) and not is_bundle(path, text)
+        if may_read and any(_may_use(path, text, edit) for edit in weakened):
             found.append(path)
     return found
 

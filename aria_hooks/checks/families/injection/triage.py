@@ -185,8 +185,8 @@ def _ways_to(weakened: set[str], text: str, functions: dict[str, str]) -> frozen
         return frozenset()
     blocks = (block for block in re.split(r"\n(?=\w)", text) if any(f" def {name}(" in block for name in weakened))
     names = weakened | {around[1] for block in blocks if (around := re.match(r"(?:async )?def (\w+)", block))}
-    reached = _with_callers(functions, names) | _classes_in(weakened, functions)
-    return frozenset(name for name in reached if name[:1].isalpha())
+    forms = _classes_in({name for name in weakened if "Field(" in functions[name]}, functions)
+    return frozenset(name for name in _with_callers(functions, names) | forms if name[:1].isalpha())
 
 
 def _classes_in(names: set[str], functions: dict[str, str]) -> set[str]:
@@ -216,7 +216,7 @@ def entry_test(text: str, words: Words) -> Callable[[str], bool]:
 
 def _neighbourhood(functions: dict[str, str], names: set[str]) -> str:
     """The text of the named functions, of their callers, and of what those call."""
-    if len(functions) > _MAX_FUNCTIONS:
+    if len(functions) > _MAX_FUNCTIONS or not names.isdisjoint(VIEW_HOOKS):
         return "".join(functions.values())
     found = _with_callers(functions, names)
     code = "".join(functions[name] for name in found)

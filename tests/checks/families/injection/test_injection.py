@@ -143,6 +143,24 @@ def test_removing_an_allow_list_from_a_helper_blocks_through_an_unchanged_caller
     assert len(findings(changes, {"app.py": CALLER, "tools.py": tools}, {"tools.py": tools.replace(guard, "")})) == 1
 
 
+def test_loosening_a_form_blocks_through_an_unchanged_view(changes):
+    form = "from django import forms\n\n\nclass Ping(forms.Form):\n    host = forms.IntegerField()\n"
+    view = "import os\nfrom .forms import Ping\n\n\ndef ping(request):\n    form = Ping(request.POST)\n"
+    view += "    if form.is_valid():\n        os.system('ping %s' % form.cleaned_data['host'])\n"
+    before = {"shop/forms.py": form, "shop/views.py": view}
+    assert findings(changes, {}, before) == ()
+    assert len(findings(changes, before, {"shop/forms.py": form.replace("Integer", "Char")})) == 1
+
+
+def test_removing_the_guard_from_dispatch_affects_the_verbs(changes):
+    guard = "        if not request.GET['host'].isalnum():\n            raise Http404\n"
+    code = "import os\nfrom django.views import View\n\n\nclass Ping(View):\n    def dispatch(self, request):\n"
+    code += guard + "        log()\n        return super().dispatch(request)\n\n\n"
+    code += "    def get(self, request):\n        os.system('ping ' + request.GET['host'])\n"
+    assert findings(changes, {}, {"views.py": code}) == ()
+    assert len(findings(changes, {"views.py": code}, {"views.py": code.replace(guard, "")})) == 1
+
+
 @pytest.mark.parametrize("inner", ["_quote", "quote_word"])
 def test_a_weakened_helper_of_a_helper_blocks_through_an_unchanged_caller(changes, inner):
     tools = TOOLS.replace("shlex.quote(", f"{inner}(") + f"\n\ndef {inner}(word):\n    return shlex.quote(word)\n"
