@@ -9,7 +9,6 @@ from functools import cache
 from importlib import import_module
 
 from aria_hooks import second_core
-from aria_hooks.checks.paths import name_of
 from aria_hooks.checks.syntax import line_of
 from aria_hooks.repo.change import Change, FileChange
 from aria_hooks.repo.snapshot import Snapshot
@@ -31,10 +30,11 @@ _MAX_FINDINGS = 200  # in a file
 _FORK_FROM = 30_000  # characters that a second process could take over
 
 
-def new_flows(change: Change, language: str, edits: Sequence[Edit], may_fork: bool) -> Iterator[Finding | Unaudited]:
+def new_flows(
+    change: Change, language: str, edits: Sequence[Edit], paths: list[str], may_fork: bool
+) -> Iterator[Finding | Unaudited]:
     head, base = _program(change.head, language), _program(change.base, language)
     helpers = frozenset(name for edit in edits for name in edit.helpers)
-    paths = [edit.file.path for edit in edits if edit.has_entries] + _callers(change, language, edits)
     suspect = _with_affected_flows(change, head, base, list(dict.fromkeys(paths)), helpers, may_fork)
     exposed = [path for edit in edits for path in edit.exposed if path not in suspect and _flows(head, [path])]
     suspect, paths = suspect + exposed, paths + exposed
@@ -90,36 +90,6 @@ def _program(snapshot: Snapshot, language: str) -> Program:
 def _may_have_lost_flow(file: FileChange, language: str) -> bool:
     text = (file.old_text or "") if audited_language(file.old_path) == language else ""
     return reads_request(text, WORDS[language]) and not is_bundle(file.old_path, text)
-
-
-def _callers(change: Change, language: str, edits: Sequence[Edit]) -> list[str]:
-    """Files that read requests and name both a weakened helper and its module."""
-    weakened = [edit for edit in edits if edit.helpers]
-    helpers = {name for edit in weakened for name in edit.helpers}
-    words = WORDS[language]
-    candidates = change.head.paths_with(sorted(helpers), [f"*.{suffix}" for suffix in words.suffixes.split()])
-    paths = [path for path in candidates if audited_language(path) and change.covers(path)]
-    change.head.load_texts(filter(None, map(change.head.entry, paths)))
-    found = []
-    for path in paths:
-        text = change.head.text(path) or ""
-        may_read = reads_request(text, words) and not is_bundle(path, text)
-        if may_read and any(_may_use(path, text, edit) for edit in weakened):
-            found.append(path)
-    return found
-
-
-def _may_use(path: str, text: str, edit: Edit) -> bool:
-    """Whether the file imports the helper's module, or in Go and Java, shares its package."""
-    folder, _, name = edit.file.path.rpartition("/")
-    stem, _, suffix = name.partition(".")
-    module = re.escape(name_of(folder) if stem in ("__init__", "index") or suffix == "go" else stem)
-    is_near = suffix in ("go", "java") and path.rpartition("/")[0] == folder
-    # A decorator may have no brackets.
-    if path == edit.file.path or not any(f"{name}(" in text or f"{name}\n" in text for name in edit.helpers):
-        return False
-    imports = (rf"\n(?:from|import) .{{0,200}}\b{module}\b", rf"""/{module}(?:\.js)?["']""")
-    return is_near or any(re.search(pattern, f"\n{text}") for pattern in imports)
 
 
 def _flows(

@@ -161,6 +161,14 @@ def test_removing_the_guard_from_dispatch_affects_the_verbs(changes):
     assert len(findings(changes, {"views.py": code}, {"views.py": code.replace(guard, "")})) == 1
 
 
+def test_a_helper_in_a_module_with_a_dotted_name(changes):
+    helper = "export function clean(text) {\n  return parseInt(text)\n}\n"
+    route = "import { exec } from 'child_process'\nimport { clean } from './ping.service'\n"
+    route += "app.get('/', (req, res) => {\n  exec('ping ' + clean(req.query.host))\n})\n"
+    weakened = {"ping.service.ts": helper.replace("parseInt(text)", "text")}
+    assert len(findings(changes, {"app.ts": route, "ping.service.ts": helper}, weakened)) == 1
+
+
 @pytest.mark.parametrize("inner", ["_quote", "quote_word"])
 def test_a_weakened_helper_of_a_helper_blocks_through_an_unchanged_caller(changes, inner):
     tools = TOOLS.replace("shlex.quote(", f"{inner}(") + f"\n\ndef {inner}(word):\n    return shlex.quote(word)\n"
