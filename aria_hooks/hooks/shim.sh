@@ -7,9 +7,8 @@ find_git_dir() {
 	git_dir=${GIT_DIR:-.git}
 	[ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
 }
-has_receipt_for() {
-	[ -f "$git_dir/aria-audit/passed" ] && { read -r ours && read -r tree; } <"$git_dir/aria-audit/passed" &&
-		[ "$(git rev-parse --quiet --verify "$1")" = "$ours" ]
+read_receipt() {
+	[ -f "$git_dir/aria-audit/passed" ] && { read -r ours && read -r tree; } <"$git_dir/aria-audit/passed"
 }
 
 has_work() {
@@ -20,12 +19,12 @@ has_work() {
 	reference-transaction)
 		# A merge writes ORIG_HEAD, with GITHEAD_* set, before it touches any file.
 		case "$1 $input" in preparing*" ORIG_HEAD" | prepared*" ORIG_HEAD") ;; *) return 1 ;; esac
-		case $(env) in *GITHEAD_*) ;; *) return 1 ;; esac
+		case $(export -p) in *GITHEAD_*) ;; *) return 1 ;; esac
 		# From 2.54 git asks twice, and at "preparing" it holds no lock yet.
 		[ "$1" = preparing ] || case $(git version) in *" 2."[34][0-9].* | *" 2.5"[0-3].*) ;; *) return 1 ;; esac ;;
 	pre-merge-commit)
 		find_git_dir
-		has_receipt_for HEAD &&
+		read_receipt && [ "$(git rev-parse --quiet --verify HEAD)" = "$ours" ] &&
 			{ [ "$tree" = off ] || git diff-index --cached --quiet --ignore-submodules=none "$tree" -- 2>/dev/null; } &&
 			return 1 ;;
 	pre-commit)
@@ -34,8 +33,8 @@ has_work() {
 	post-merge)
 		[ "$1" = 1 ] && return 1
 		find_git_dir
-		has_receipt_for ORIG_HEAD && { [ "$tree" = off ] || [ "$(git rev-parse 'HEAD^{tree}')" = "$tree" ]; } &&
-			return 1 ;;
+		read_receipt && set -- $(git rev-parse ORIG_HEAD 'HEAD^{tree}' 2>/dev/null) && [ "$1" = "$ours" ] &&
+			{ [ "$tree" = off ] || [ "$2" = "$tree" ]; } && return 1 ;;
 	post-commit)
 		find_git_dir
 		[ -d "$git_dir/rebase-merge" ] && return 1
