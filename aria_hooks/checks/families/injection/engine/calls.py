@@ -153,12 +153,15 @@ def _is_too_far(call: Call, path: str) -> bool:
     return len(files) > _MAX_FILES or (len(files) == _MAX_FILES and not _holds_proof(call))
 
 
+def _is_closure(function: Function) -> bool:
+    return function.scope.parent is not None and not function.scope.is_class
+
+
 def _can_matter(call: Call, function: Function) -> bool:
     """Without request data in hand or in its text, a function is run only if that is cheap: it may give a constant."""
     machine, text, depth = call.machine, function.definition.text, len(call.machine.running)
-    is_closure = function.scope.parent is not None and not function.scope.is_class
     is_short = len(text) * max(1, depth) <= _MAX_IDLE_SIZE
-    if is_closure or (is_short and depth < _MAX_IDLE_DEPTH) or machine.program.reads_request(text):
+    if _is_closure(function) or (is_short and depth < _MAX_IDLE_DEPTH) or machine.program.reads_request(text):
         return True
     with_receiver = call._replace(arguments=[function.bound or NONE, *call.arguments])
     return _holds_proof(with_receiver) or (is_short and depth == _MAX_IDLE_DEPTH and _carries_input(with_receiver))
@@ -194,7 +197,7 @@ def _run_or_replay(call: Call, function: Function) -> Value:
     result = invoke(machine, function, arguments, call.keywords)
     machine.calls.pop()
     machine.spent[definition] += machine.steps - start
-    if machine.spent[definition] > _COSTLY:
+    if machine.spent[definition] > _COSTLY and not _is_closure(function):  # whose variables are no arguments
         alike = alike or key()
         machine.summaries[alike] = summarise(call.node, result, before, machine.state)
     return result

@@ -6,15 +6,15 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 
 from .marks import DOUBT
-from .state import State
+from .state import Key, State
 from .tree import Node
-from .values import Box, Class, Const, Data, Either, Facts, Function, Ref, Taint, Value, retaint
+from .values import Box, Class, Const, Data, Either, Facts, Function, Ref, Taint, Value, options, retaint
 
 
 class Summary(NamedTuple):
     call: Node
     result: Value
-    made: Mapping[Ref, Box]  # the containers that it left behind
+    made: Mapping[Value, Box]  # the result's new containers
     facts: Facts  # it may have been a validator
     returns: bool
 
@@ -46,23 +46,25 @@ def summarise(call: Node, result: Value, before: State, after: State) -> Summary
     """None if the call stored or cleaned proven request data, or gave what it cannot give twice. Uses up `before`."""
     learnt = {origin: marks for origin, marks in after.facts.items() if marks != before.facts.get(origin)}
     before.learn(learnt)
-    if any(isinstance(item, Function) for item, _ in after.reachable(result)) or _has_effect(before, after):
+    boxes = _boxes_in(after, result)
+    gives_function = any(isinstance(item, Function) for item, _ in after.reachable(result))
+    if gives_function or any(ref in before.boxes for ref in boxes) or _has_effect(before, after):
         return None
-    made = {ref: box for ref, box in after.boxes.items() if before.box(ref) is None}
+    made = {ref: box for ref, box in boxes.items() if before.box(ref) is None}
     return Summary(call, result, made, learnt, after.live)
 
 
 def _has_effect(before: State, after: State) -> bool:
-    """On what outlives the call: what was there before, modules' variables and library objects' attributes."""
+    """On what outlives the call."""
     pairs: list[tuple[Value | None, Value | None]] = [
         (before.get(key), value)
         for key, value in after.cells.items()
-        if before.get(key) is not value and (isinstance(key, str) or before.get(key) or not (key[0] and key[0].parent))
+        if before.get(key) is not value and (before.get(key) or _is_global(key))
     ]
     for ref, new in after.boxes.items():
         if (old := before.box(ref)) and old is not new:
-            pairs += [(old.items.get(key), new.items.get(key)) for key in {**old.items, **new.items}]
-            pairs += [(old.rest, new.rest), (old.keys, new.keys)]
+            held, holds = dict(_held(old)), dict(_held(new))
+            pairs += [(held.get(place), holds.get(place)) for place in held | holds]
     return any(_proven(before, old) != _proven(after, new) for old, new in pairs)
 
 
@@ -71,9 +73,38 @@ def _proven(state: State, value: Value | None) -> set[Hashable]:
     return {_trait_of(taint) for taint in held if DOUBT not in taint.marks}
 
 
-def likeness(state: State, values: Iterable[Value]) -> Hashable:
+def likeness(state: State, given: Iterable[Value]) -> Hashable:
     """Calls that are alike in this reach the same sinks. An object counts by its request data, not by its counters."""
-    return tuple(frozenset(_trait(item, hidden) for item, hidden in state.reachable(value)) for value in values)
+    ambient = [(key, value) for key, value in state.cells.items() if _is_global(key)]
+    ambient_boxes = [(ref, ref) for ref in state.boxes if state.shared is not None and ref in state.shared.boxes]
+    stored = frozenset((place, frozenset(_proven(state, value))) for place, value in (*ambient, *ambient_boxes))
+    return tuple(_traits(state, value) for value in given), frozenset(pair for pair in stored if pair[1])
+
+
+def _is_global(key: Key) -> bool:
+    """A module's variable, or a library object's attribute."""
+    return isinstance(key, str) or not (key[0] and key[0].parent)
+
+
+def _traits(state: State, value: Value) -> Hashable:
+    places = [(key, item, box.kind == "object") for box in _boxes_in(state, value).values() for key, item in _held(box)]
+    everything = [(None, value, False), *places]
+    return frozenset((key, _trait(one, hidden)) for key, item, hidden in everything for one in options(item))
+
+
+def _boxes_in(state: State, value: Value) -> dict[Value, Box]:
+    found: dict[Value, Box] = {}
+    waiting = [value]
+    while waiting:
+        for option in options(waiting.pop()):
+            if option not in found and (box := state.box(option)):
+                found[option] = box
+                waiting += box.contents
+    return found
+
+
+def _held(box: Box) -> list[tuple[Hashable, Value]]:
+    return [*box.items.items(), *((place, value) for place, value in ((..., box.rest), ((), box.keys)) if value)]
 
 
 def _trait(value: Value, is_in_object: bool) -> Hashable:

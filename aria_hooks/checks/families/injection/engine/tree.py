@@ -18,7 +18,7 @@
 
 A target is a name, attribute, index, list or dict, a `default` (target, value), or Go's `result` (*targets).
 
-Exits are `return`, `raise`, `break`, `continue` and `result`.
+A `choose` whose name is `statement` has no value. Exits are `return`, `raise`, `break`, `continue` and `result`.
 """
 
 from __future__ import annotations
