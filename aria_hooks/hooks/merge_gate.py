@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from aria_hooks.auditing.request import Request
@@ -67,12 +67,14 @@ def before_merge(git: Git) -> int:
         return 0
     with suppress(OSError):
         Installation(git).repair()
-    shared = Shared(git, switch.trunks)
-    if len(merge.heads) == 1 and shared.hold_all(merge.heads) and not (trial := merge.trial()).conflicts:
+    shared, trial = Shared(git, switch.trunks), cache(merge.trial)
+    if len(merge.heads) == 1 and shared.hold_all(merge.heads) and not trial().conflicts:
         # The usual pull. git's options are slow to read, and if they change the result the commit layer sees that.
-        is_repeat = receipts.has_passed(git, merge.ours, trial.tree)  # as under --autostash
-        return 0 if is_repeat else _pass_as_sync(merge, trial.tree)
-    return receipts.once_per_command(git, "before", partial(_before, merge, shared)) if git_command().merges else 0
+        is_repeat = receipts.has_passed(git, merge.ours, trial().tree)  # as under --autostash
+        return 0 if is_repeat else _pass_as_sync(merge, trial().tree)
+    if not git_command().merges:
+        return 0
+    return receipts.once_per_command(git, "before", partial(_before, merge, shared, trial))
 
 
 def at_commit(git: Git, *, explain: bool = False) -> int:
@@ -97,14 +99,14 @@ def after_merge(git: Git, *, squash: bool) -> int:
     return receipts.once_per_command(git, "after", partial(_after, merge, switch, result))
 
 
-def _before(merge: Merge, shared: Shared) -> int:
+def _before(merge: Merge, shared: Shared, trial: Callable[[], TrialMerge]) -> int:
     git = merge.git
     command = git_command().after(git.config.get(f"branch.{git.branch}.mergeoptions", ""))
     receipts.start_afresh(git)
     can_fast_forward = merge.can_fast_forward
     if command.skips_hooks or len(merge.heads) > 1 or (command.only_fast_forwards and not can_fast_forward):
         return 0
-    tree, conflicts = merge.trial()
+    tree, conflicts = trial()
     if conflicts or command.leaves_result_open(can_fast_forward):
         _record_unfinished(merge._replace(squash="--squash" in command.options), tree)
         return 0

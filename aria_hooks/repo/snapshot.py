@@ -165,7 +165,7 @@ class Snapshot:
         records = re.findall(rb"[0-9a-f]+:([^\0]+)\0(\d+)\0([^\n]*)\n", self._grep("-n", words, pathspecs))
         return [Match(decode_path(p), int(n), decode_text(t).rstrip("\r")) for p, n, t in records if b"\0" not in t]
 
-    def paths_with(self, words: Iterable[str], pathspecs: Iterable[str]) -> list[str]:
+    def paths_with(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[str]:
         """Quicker than `grep` for a common word."""
         return [decode_path(path) for path in re.findall(rb"[0-9a-f]+:([^\0]+)\0", self._grep("-l", words, pathspecs))]
 

@@ -132,7 +132,7 @@ class Merge:
         """Whether the removing side itself still imports the thing. Then it may supply it in a way not seen here."""
         imported, catalog = fault.imported, removing.catalog
         word = imported.name if fault.answer is Answer.NO_NAME else re.split(r"[./]", imported.module.rstrip("/"))[-1]
-        paths = {match.path for match in catalog.snapshot.grep([word]) if language_name(match.path) == self._language}
+        paths = [path for path in catalog.snapshot.paths_with([word]) if language_name(path) == self._language]
         return any(
             not other.guarded
             and (fault.answer is Answer.NO_MODULE or other.name == imported.name)

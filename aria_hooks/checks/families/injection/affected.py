@@ -24,12 +24,12 @@ Block = tuple[int, list[str]]  # a definition's indentation, and the names that 
 def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callable[[Definition], bool]:
     """A function is affected if the change touches it, or something that it names."""
     file = change.by_path.get(path)
-    text = split_lines(change.head.text(path))
-    if (file and (not file.old_text or file.old_path != path)) or max(map(len, text), default=0) > _LONG_LINE:
+    source = split_lines(change.head.text(path))
+    if (file and (not file.old_text or file.old_path != path)) or max(map(len, source), default=0) > _LONG_LINE:
         return lambda _: True
     hunks = file.hunks if file else ()
     touched = sorted({line for hunk in hunks for line in hunk.new or (hunk.new.start - 1, hunk.new.start)})
-    names = _changed_names(text, touched, helpers)
+    names = _changed_names(source, touched, helpers)
 
     def is_affected(definition: Definition) -> bool:
         lines = lines_of(definition.at)

@@ -146,7 +146,7 @@ def module_delta(change: Change, old: Modules, new: Modules) -> Delta:
 def _possible_importers(change: Change, modules: Modules, names: set[str]) -> set[str]:
     """`from a import b` leads to `a.b` or to `a`, so a module that comes or goes moves the edges of unchanged files."""
     places = [f":(literal){place}" for locations in modules.locations.values() for place in locations]
-    matches = change.head.grep({name.rpartition(".")[2] for name in names}, places) if places else []
+    naming = change.head.paths_with({name.rpartition(".")[2] for name in names}, places) if places else []
     folders = {folder_of(modules.files.get(name, "")) for name in names if name in modules.files}
-    paths = {match.path for match in matches} | {path for path in modules.names if folder_of(path) in folders}
+    paths = set(naming) | {path for path in modules.names if folder_of(path) in folders}
     return {modules.names[path] for path in paths if path in modules.names}

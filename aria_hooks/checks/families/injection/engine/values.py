@@ -245,7 +245,7 @@ def join(values: Iterable[Value], widen: bool = False) -> Value:
         return option
     vague = [option for option in distinct.values() if type(option) is Data]
     exact = [option for option in distinct.values() if type(option) is not Data]
-    if len(exact) > MAX_OPTIONS or (widen and len(distinct) > 1):
+    if len(exact) > MAX_OPTIONS or widen:
         vague += [Data(text=string(option) or HOLE) for option in exact if isinstance(option, Const)]
         exact = [option for option in exact if not isinstance(option, Const)][-4 * MAX_OPTIONS :]
     if len(vague) > 1:

@@ -92,8 +92,6 @@ def read_attribute(machine: Machine, node: Node, owner: Value, member: str) -> V
 
 def present(value: Value) -> list[Value]:
     """The options that can have members."""
-    if not isinstance(value, (Either, Const)):
-        return [value]
     real = [option for option in options(value) if not (isinstance(option, Const) and option.value is None)]
     return real or [UNKNOWN]
 
