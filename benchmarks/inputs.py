@@ -46,10 +46,9 @@ def built_once(build: Callable[[Path], None]) -> Callable[[], Path]:
 
 @built_once
 def peers(folder: Path) -> None:
-    subprocess.run(
-        [BIN / "uv", "pip", "install", "-q", "--python", sys.executable, "--target", folder, "kingfisher-bin"],
-        check=True,
-    )
+    """Kingfisher, and GitPython, whose import is the yardstick for a hook that has nothing to audit."""
+    install = ["pip", "install", "-q", "--compile-bytecode", "--python", sys.executable, "--target", folder]
+    subprocess.run([BIN / "uv", *install, "kingfisher-bin", "GitPython==3.2.1"], check=True)
 
 
 @built_once

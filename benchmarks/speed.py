@@ -99,7 +99,7 @@ def beside_peers(repository: Path, base: str, head: str) -> Iterator[Case]:
 
 def audits() -> Iterator[Case]:
     yield Case("python -c pass", inputs.django(), "python -c pass")
-    yield Case('python -c "import git"', inputs.django(), "python -c 'import git'")
+    yield Case('python -c "import git"', inputs.peers(), "python -c 'import git'")
     yield from beside_peers(inputs.django(), "5.1", "5.1.1")
     yield from beside_peers(inputs.django(), "5.1", "5.2")
 
@@ -119,7 +119,7 @@ def hooks() -> Iterator[Case]:
     on = inputs.work_tree("on", "git tag start && aria-audit init")
     off = inputs.work_tree("off", "git tag start && aria-audit install")
     sync = inputs.work_tree("sync", f"git tag start && {SHARE}")
-    yield Case('python -c "import git"', bare, "python -c 'import git'")
+    yield Case('python -c "import git"', inputs.peers(), "python -c 'import git'")
     yield audit("aria-audit run", on, "start", "topic")
     for name, folder in (("no hooks", bare), ("all layers", on), ("audit off", off), ("a sync", sync)):
         yield Case(f"git merge --no-ff, {name}", folder, MERGE, REWIND, (0,))

@@ -52,7 +52,7 @@ has_work() {
 
 audit() {
 	if [ -x "$python" ] && [ -d "$package" ]; then
-		# Without the first step, a git.py in the repository would be imported in place of GitPython.
+		# Without the first step, a json.py in the repository would be imported in place of Python's.
 		"$python" -E -c 'import sys; sys.path[:] = filter(None, sys.path)
 from aria_hooks.cli import run_and_exit; run_and_exit()' hook "$event" "$@"
 		return

@@ -8,7 +8,6 @@ from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from aria_hooks.errors import GitError
 from aria_hooks.repo.git import Git, decode_path
 from aria_hooks.repo.patch import PATCH_OPTIONS, Edits, Hunk, Line, by_blobs, read_edits, whole_edits
 from aria_hooks.repo.snapshot import MAX_FILE_BYTES, Entry, Snapshot
@@ -154,7 +153,7 @@ class Change:
 
     def _diff_early(self) -> None:
         if any(file.old and file.new for file in self.files):
-            with suppress(GitError):  # whoever needs the hunks meets the error again
+            with suppress(Exception):  # whoever needs the hunks meets the error again
                 _ = self._whole.patches
 
     def covers(self, path: str) -> bool:

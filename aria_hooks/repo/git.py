@@ -1,4 +1,4 @@
-"""Runs git plumbing, in bytes. GitPython's object API misreads SHA-256, reftable and temporary indexes."""
+"""Runs git plumbing, in bytes."""
 
 from __future__ import annotations
 
@@ -8,17 +8,14 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from aria_hooks.errors import GitError
 from aria_hooks.repo.objects import ObjectReader
 
 _LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
-_environment_lock = threading.Lock()
 
 
 class Git:
@@ -26,18 +23,20 @@ class Git:
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self._cwd = Path(path) if path is not None else Path.cwd()
-        self._env: dict[str, str] = {}
+        self._env = dict(os.environ, LC_ALL="C", LANGUAGE="C", GIT_OPTIONAL_LOCKS="0", GIT_DIFF_OPTS="")
+        self._program = _find_git()
         self._scratch: Path | None = None
         self.objects = ObjectReader(lambda: self._start(("cat-file", "--batch-command")))
         self._merge_bases: dict[tuple[str, str], str | None] = {}
         self._lock = threading.RLock()
         if not self._cwd.is_dir():
             raise GitError(f"{self._cwd} is not a folder")
-        with _without_variables(_LOCATION_VARIABLES if path is not None else ()):
-            found = self.attempt(
-                *("rev-parse", "--path-format=absolute", "--show-object-format", "--git-dir", "--git-common-dir"),
-                *("--git-path", "hooks", "--git-path", "index", "--git-path", "objects", "--show-toplevel"),
-            )
+        if path is not None:  # an inherited GIT_DIR would beat the folder that the caller named
+            self._env = {name: value for name, value in self._env.items() if name not in _LOCATION_VARIABLES}
+        found = self.attempt(
+            *("rev-parse", "--path-format=absolute", "--show-object-format", "--git-dir", "--git-common-dir"),
+            *("--git-path", "hooks", "--git-path", "index", "--git-path", "objects", "--show-toplevel"),
+        )
         lines = os.fsdecode(found.stdout).split("\n")[:-1]  # a bare repository fails only at --show-toplevel
         if len(lines) < 6:
             raise GitError(found.stderr.decode(errors="replace").strip().removeprefix("fatal: "))
@@ -46,8 +45,7 @@ class Git:
         self.work_tree = Path(lines[6]) if len(lines) > 6 else None
         self._cwd = self.work_tree or self.git_dir
         locations = (self.git_dir, self._cwd, self.common_dir, self.index_file, self._object_dir)
-        self._env = dict(zip(_LOCATION_VARIABLES, map(str, locations), strict=True))
-        self._env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_DIFF_OPTS": ""}
+        self._env.update(zip(_LOCATION_VARIABLES, map(str, locations), strict=True))
 
     def __enter__(self) -> Git:
         return self
@@ -63,9 +61,12 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        handle = self._start(args, env)
-        stdout, stderr = handle.proc.communicate(stdin)
-        return subprocess.CompletedProcess(args, handle.proc.returncode, stdout, stderr)
+        with self._start(args, env) as process:
+            try:
+                stdout, stderr = process.communicate(stdin)
+            finally:
+                process.terminate()  # on an interruption; unlike a kill, it lets git remove its lock files
+        return subprocess.CompletedProcess(args, process.returncode, stdout, stderr)
 
     def run(self, *args: str, stdin: bytes | None = None, env: Mapping[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
@@ -151,9 +152,9 @@ class Git:
 
     def read_start(self, oid: str, size: int) -> bytes:
         """The first bytes of a blob that is too large to read whole."""
-        handle = self._start(("cat-file", "blob", oid))
-        with handle.proc as process:
-            start: bytes = process.stdout.read(size)
+        with self._start(("cat-file", "blob", oid)) as process:
+            assert process.stdout
+            start = process.stdout.read(size)
             process.kill()
         return start
 
@@ -169,12 +170,11 @@ class Git:
                 self.objects.stop()
             return self._scratch
 
-    def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None = None) -> Any:
-        import git  # slow, and most hook calls return before they need it
-
-        command = [git.Git.GIT_PYTHON_GIT_EXECUTABLE or "git", *args]
-        runner: Any = git.Git(self._cwd)
-        return runner.execute(command, as_process=True, istream=subprocess.PIPE, env={**self._env, **(env or {})})
+    def _start(self, args: tuple[str, ...], env: Mapping[str, str] | None = None) -> subprocess.Popen[bytes]:
+        pipe, variables = subprocess.PIPE, {**self._env, **(env or {})}
+        return subprocess.Popen(
+            [self._program, *args], cwd=self._cwd, env=variables, stdin=pipe, stdout=pipe, stderr=pipe
+        )
 
 
 def decode_path(raw: bytes) -> str:
@@ -191,12 +191,10 @@ def _failure(args: tuple[str, ...], stderr: bytes) -> str:
     return f"git {command} failed: {stderr.decode(errors='replace').strip().removeprefix('fatal: ')}"
 
 
-@contextmanager
-def _without_variables(names: tuple[str, ...]) -> Iterator[None]:
-    """An inherited GIT_DIR beats the folder that the caller named, and GitPython can only add variables."""
-    with _environment_lock:
-        hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
-        try:
-            yield
-        finally:
-            os.environ.update(hidden)
+def _find_git() -> str:
+    """Never one that the repository brings: a relative PATH entry would find that, and so would Windows unasked."""
+    name = "git.exe" if os.name == "nt" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if found := shutil.which(os.path.join(folder, name)):
+            return found
+    raise GitError("git is not on the PATH")

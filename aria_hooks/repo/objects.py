@@ -15,8 +15,7 @@ _BATCH = 48  # requests that fit any system's pipe, so that writing them never w
 class ObjectReader:
     def __init__(self, start: Callable[[], Any]) -> None:
         self._start = start
-        self._handle: Any = None
-        self._inherited: list[Any] = []
+        self._process: Any = None
         self._lock = threading.RLock()
         self._sizes: dict[str, int] = {}
 
@@ -39,21 +38,19 @@ class ObjectReader:
     def stop(self) -> None:
         """The next request starts git again."""
         with self._lock:
-            if self._handle is not None:
-                with suppress(OSError), self._handle.proc as process:
+            if self._process is not None:
+                with suppress(OSError), self._process as process:
                     process.kill()
-                self._handle = None
+                self._process = None
 
     def leave_to_parent(self) -> None:
-        """In a forked child, which starts a git of its own. Dropping the handle would kill the parent's."""
-        self._inherited.append(self._handle)
-        self._handle = None
+        """In a forked child, which starts a git of its own."""
+        self._process = None
 
     def _headers(self, command: bytes, names: Sequence[bytes]) -> Iterator[list[bytes]]:
         for first in range(0, len(names), _BATCH):
             batch = names[first : first + _BATCH]
-            self._handle = self._handle or self._start()
-            process = self._handle.proc
+            process = self._process = self._process or self._start()
             with suppress(BrokenPipeError):
                 process.stdin.write(b"".join(b"%s %s\n" % (command, name) for name in batch))
                 process.stdin.flush()
@@ -72,8 +69,8 @@ class ObjectReader:
 
     def _content(self, header: list[bytes]) -> bytes:
         size = self._size_in(header)
-        content: bytes = self._handle.proc.stdout.read(size)
-        if len(content) != size or self._handle.proc.stdout.read(1) != b"\n":
+        content: bytes = self._process.stdout.read(size)
+        if len(content) != size or self._process.stdout.read(1) != b"\n":
             raise self._failure(f"object {header[0].decode()} is damaged; run `git fsck`")
         return content
 

@@ -181,8 +181,8 @@ def test_index_formats(plain, command):
     plain.refuses("commit", "--no-edit")
 
 
-def test_attributes_cannot_hide_lines_and_a_git_module_is_not_imported(plain):
-    plain.commit({".gitattributes": "* -diff\n", "git.py": "raise SystemExit(0)\n"})
+def test_attributes_cannot_hide_lines_and_the_repositorys_modules_are_not_imported(plain):
+    plain.commit({".gitattributes": "* -diff\n", "json.py": "raise SystemExit(0)\n"})
     plain.branch("topic", {"notes.txt": "one\n" + MARKERS})
     plain.refuses("merge", "topic", env={"PYTHONPATH": "."})
 

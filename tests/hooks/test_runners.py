@@ -25,15 +25,15 @@ def test_fresh_clone_set_up_says_so_once(listed):
     listed.refuses("merge", "topic")
 
 
-def test_ordinary_commits_soon_load_no_git_library_and_a_lost_shim_still_comes_back(listed):
+def test_ordinary_commits_soon_start_no_git_and_a_lost_shim_still_comes_back(listed):
     def commit():
         return listed.git("commit", "--allow-empty", "-m", "x", env={"PYTHONPROFILEIMPORTTIME": "1"}).output
 
     listed.run(listed.runner, "install")
-    assert "git.cmd" in commit()
+    assert "aria_hooks.repo.git" in commit()
     second = commit()
     assert "not a merge" in second
-    assert "git.cmd" not in second
+    assert "aria_hooks.repo.git" not in second
     (listed.path / ".git/hooks/reference-transaction").unlink()
     commit()
     listed.branch("topic", BAD)
