@@ -1,7 +1,5 @@
 """The Python API. It prints nothing, and audits whether or not the hooks are switched on."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterable, Mapping, Sequence
@@ -52,7 +50,7 @@ __all__ = [
     "render_report",
 ]
 
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 class Auditor:

@@ -3,8 +3,6 @@
 Named tuples, since every hook call needs them and `dataclasses` is slow to import.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Time limits for an agent's work."""
 
-from __future__ import annotations
-
 import threading
 import time
 

@@ -1,7 +1,5 @@
 """The one place that parses JSON, YAML and TOML."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any

@@ -1,7 +1,5 @@
 """Path patterns, as settings and agent rules write them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cache

@@ -1,9 +1,9 @@
 """Audit points and severities. Apart from `report`, whose types a hook that audits nothing need not build."""
 
-from enum import Enum
+from enum import StrEnum
 
 
-class Point(str, Enum):
+class Point(StrEnum):
     PRE_MERGE = "pre_merge"
     POST_IMPLEMENTATION = "post_implementation"
     POST_SPEC = "post_spec"
@@ -13,7 +13,7 @@ class Point(str, Enum):
         return self is not Point.POST_SPEC
 
 
-class Severity(str, Enum):
+class Severity(StrEnum):
     CRITICAL = "Critical"
     MAJOR = "Major"
     MINOR = "Minor"

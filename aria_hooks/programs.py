@@ -1,7 +1,5 @@
 """Runs outside programs: no shell, no git hook variables, and nothing left running afterwards."""
 
-from __future__ import annotations
-
 import os
 import signal
 import subprocess

@@ -1,16 +1,14 @@
 """What an audit produces. Every layer shares these types."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass
-from enum import Enum
+from enum import StrEnum
 
 from aria_hooks.levels import Point as Point
 from aria_hooks.levels import Severity as Severity
 
 
-class Category(str, Enum):
+class Category(StrEnum):
     VERSION = "version"
     SECURITY = "security"
     DATA_LOSS = "data_loss"
@@ -26,19 +24,19 @@ class Category(str, Enum):
     STYLE = "style"
 
 
-class Verdict(str, Enum):
+class Verdict(StrEnum):
     PASS = "PASS"
     PASS_WITH_WARNINGS = "PASS_WITH_WARNINGS"
     FAIL = "FAIL"
 
 
-class AgentStatus(str, Enum):
+class AgentStatus(StrEnum):
     COMPLETED = "completed"
     SKIPPED = "skipped"
     ERROR = "error"
 
 
-class AgentSource(str, Enum):
+class AgentSource(StrEnum):
     BUILTIN = "builtin"
     PROJECT = "project"  # from the audited repository's folders
     USER = "user"  # from the home folder or --agent-dir

@@ -1,7 +1,5 @@
 """Shares work with one forked process. Checks are pure Python, so a thread would gain nothing."""
 
-from __future__ import annotations
-
 import gc
 import os
 import pickle
@@ -9,11 +7,10 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NoReturn, TypeVar
+from typing import NoReturn
 
 from aria_hooks.programs import stop_programs
 
-T = TypeVar("T")
 MAX_SHARED = 256  # a byte in a pipe stands for each
 
 
@@ -23,7 +20,7 @@ def is_available() -> bool:
 
 
 @contextmanager
-def sharing(
+def sharing[T](
     names: Sequence[str], work: Callable[[str], T], in_child: Callable[[], None]
 ) -> Iterator[tuple[Iterator[str], Callable[[], dict[str, T]]]]:
     """Gives the names that fall to this process as it asks, and a function that waits for the child's results.
@@ -61,7 +58,7 @@ def sharing(
                 os.kill(child, signal.SIGTERM)
 
 
-def on_both_cores(names: Sequence[str], work: Callable[[str], T], in_child: Callable[[], None]) -> dict[str, T]:
+def on_both_cores[T](names: Sequence[str], work: Callable[[str], T], in_child: Callable[[], None]) -> dict[str, T]:
     """`{name: work(name)}`, sooner."""
     batches = {name: names[first::MAX_SHARED] for first, name in enumerate(names[:MAX_SHARED])}
 
@@ -73,7 +70,7 @@ def on_both_cores(names: Sequence[str], work: Callable[[str], T], in_child: Call
     return {name: done[name] if name in done else work(name) for name in names}
 
 
-def _serve(taken: Iterator[str], work: Callable[[str], T], in_child: Callable[[], None], reply_end: int) -> NoReturn:
+def _serve[T](taken: Iterator[str], work: Callable[[str], T], in_child: Callable[[], None], reply_end: int) -> NoReturn:
     try:
         in_child()
         with open(reply_end, "wb") as stream:

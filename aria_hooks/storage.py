@@ -1,7 +1,5 @@
 """Writes files so that a reader, or a crash, never sees half of one."""
 
-from __future__ import annotations
-
 import os
 from contextlib import suppress
 from pathlib import Path

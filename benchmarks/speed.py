@@ -134,7 +134,8 @@ def hooks() -> Iterator[Case]:
 
 def runners() -> Iterator[Case]:
     published = yaml.safe_load((Path(__file__).parents[1] / ".pre-commit-hooks.yaml").read_text())[0]
-    listed = shlex.quote(yaml.safe_dump({"repos": [{"repo": "local", "hooks": [published | {"language": "system"}]}]}))
+    installed = published | {"language": "system", "language_version": "default"}
+    listed = shlex.quote(yaml.safe_dump({"repos": [{"repo": "local", "hooks": [installed]}]}))
     for runner in ("pre-commit", "prek"):
         set_up = f"echo {listed} >.pre-commit-config.yaml && git add . && git commit -m x && git tag start"
         folder = inputs.work_tree(runner, f"{set_up} && {runner} install && SKIP= {runner} run aria-audit")

@@ -46,7 +46,9 @@ def test_a_newcomer_lists_the_git_url(source, repo, tmp_path, index_access, runn
     programs.mkdir()
     for name in (runner, "uv"):
         (programs / name).symlink_to(shutil.which(name))
-    (programs / "python3").symlink_to(os.path.realpath(sys.executable))
+    (programs / f"python{(PROJECT / '.python-version').read_text().strip()}").symlink_to(
+        os.path.realpath(sys.executable)
+    )
     home = {"PRE_COMMIT_HOME": str(tmp_path / "cache"), "PREK_HOME": str(tmp_path / "cache")}
     repo.env |= index_access | home | {"PATH": f"{programs}{os.pathsep}{os.defpath}"}
     listed = {"repo": source.path.as_uri(), "rev": source.rev(), "hooks": [{"id": "aria-audit"}]}

@@ -1,7 +1,5 @@
 """Runs an agent's `command:` in a temporary export, and keeps the results that the change introduces."""
 
-from __future__ import annotations
-
 import os
 import re
 import tempfile
@@ -93,9 +91,9 @@ class _Scan:
                 (self._tree / path).unlink(missing_ok=True)
             self._export(self._change.base, self._tree, before)
             log = self._run(before)
-        except (OutOfTime, GitError):
+        except OutOfTime, GitError:
             raise
-        except (AuditError, OSError):
+        except AuditError, OSError:
             log = None
         if log is None or log.problems:  # perhaps the very fault that this change repairs
             return [each for each in new if any(line in each.lines for line in each.file.added_numbers)]

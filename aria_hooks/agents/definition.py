@@ -1,7 +1,5 @@
 """One agent, as its file or the API defines it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any

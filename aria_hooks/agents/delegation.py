@@ -1,7 +1,5 @@
 """Auto-delegation: scores a request against each agent's name and description, without a model."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Finds agent definitions. A folder is read, and a file parsed, only when a question needs it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

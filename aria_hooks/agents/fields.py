@@ -1,7 +1,5 @@
 """Typed access to the keys of a definition, whether they come from a file (all strings) or from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Collects the agent files of one folder, from a git tree or from the disk."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath

@@ -1,7 +1,5 @@
 """Reads the header of an agent file: YAML where it is valid, and what its author meant where it is not."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """An agent's place in a team."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from aria_hooks.agents.definition import AgentDefinition

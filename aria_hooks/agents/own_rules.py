@@ -1,7 +1,5 @@
 """Runs the `rules:` of an agent on a change."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 

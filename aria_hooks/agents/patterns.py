@@ -1,7 +1,5 @@
 """Compiles the two kinds of pattern that an agent's rule can have. One that could never match is refused."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """What an agent's model may call. Lists only narrow the read-only ceiling, and a denial beats any grant."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase

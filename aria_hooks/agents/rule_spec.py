@@ -1,7 +1,5 @@
 """The `rules:` of an agent file. A rule that could not run is refused when the file is read."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

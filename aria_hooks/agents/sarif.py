@@ -1,7 +1,5 @@
 """Reads the SARIF 2.1.0 that an agent's command prints."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Chooses the team for an audit point."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 
 from aria_hooks.agents.definition import AgentDefinition

@@ -1,7 +1,5 @@
 """Tells which matches of a rule or a program a change introduces, and turns those into findings."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from bisect import bisect_left

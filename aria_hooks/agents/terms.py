@@ -1,13 +1,11 @@
 """The words of a request or a description that say what it is about, in English and Chinese."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator
 from functools import cache
 
-Terms = dict[str, str]  # each term, and the word that gave it
+type Terms = dict[str, str]  # each term, and the word that gave it
 
 _STOP_WORDS = """
 about across add after again against agent all also and any are based been before being best between both but can

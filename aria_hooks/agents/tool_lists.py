@@ -1,7 +1,5 @@
 """Reads which tools a definition allows and denies. Whatever is unclear narrows the list or is refused."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Remembers what the team found for exactly this change and policy. Any of it may be deleted at any time."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Runs the built-in checks: each family once, however many agents name it."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Collection
 from contextlib import ExitStack
@@ -16,7 +14,7 @@ from aria_hooks.config import Settings
 from aria_hooks.repo.change import Change
 from aria_hooks.report import Outcome, Point
 
-Timed = tuple[Outcome, float]  # and the seconds that it took
+type Timed = tuple[Outcome, float]  # and the seconds that it took
 
 FORK_FROM_FILES = 8  # below this, a second process costs more than it saves
 _SLOWEST = ("injection", "architecture")  # these start first

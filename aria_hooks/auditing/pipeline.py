@@ -1,7 +1,5 @@
 """One audit, from request to report."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterator, Sequence

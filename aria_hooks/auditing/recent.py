@@ -1,7 +1,5 @@
 """The findings that were shown lately, so that `accept` can say what an id stands for."""
 
-from __future__ import annotations
-
 import json
 
 from aria_hooks.repo.git import Git
@@ -21,5 +19,5 @@ def remember_findings(git: Git, report: Report) -> None:
 def recent_findings(git: Git) -> dict[str, dict[str, str]]:
     try:
         return dict(json.loads(recall(git.clone_state / "recent")))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return {}

@@ -1,7 +1,5 @@
 """What to audit, and how the caller wants it done."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +12,7 @@ from aria_hooks.repo.snapshot import Snapshot
 if TYPE_CHECKING:
     from aria_hooks.agents.definition import AgentDefinition
 
-Progress = Callable[[str, str], None]  # an agent's title, and "waiting", "running" or its final status
+type Progress = Callable[[str, str], None]  # an agent's title, and "waiting", "running" or its final status
 
 
 class Request(NamedTuple):

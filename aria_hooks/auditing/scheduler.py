@@ -1,7 +1,5 @@
 """Runs jobs in a sliding window, each under its own deadline and all under the overall one."""
 
-from __future__ import annotations
-
 import time
 from collections import deque
 from collections.abc import Callable, Sequence

@@ -1,7 +1,5 @@
 """Which files of a change are audited, and an honest account of those that cannot be."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
 

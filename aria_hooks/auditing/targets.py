@@ -1,7 +1,5 @@
 """The things that can be audited by hand: a range, staged work, a branch, whole files."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """Delegates tasks to single agents, under the same cap and deadlines as an audit."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 

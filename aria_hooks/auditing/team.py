@@ -1,7 +1,5 @@
 """Has a team do its work: built-in checks first, then commands and model review under the cap."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -67,7 +65,7 @@ class TeamRun:
             known = list(dict.fromkeys(f for parts in work for outcome, _ in parts for f in outcome.findings))
             for index, timed in zip(slow, self._scheduled(list(slow.values()), model, roster, known), strict=True):
                 work[index].append(timed)
-        return tuple(map(self._result, team, work))
+        return tuple(map(self._result, team, work, strict=True))
 
     def _offline(self, agent: AgentDefinition) -> list[Timed]:
         parts = [self._families[name] for name in agent.checks]

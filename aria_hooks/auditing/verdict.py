@@ -1,7 +1,5 @@
 """From each agent's findings to issues and a verdict, as the specification defines them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from aria_hooks.report import AgentResult, Category, Finding, Issue, Severity, Verdict

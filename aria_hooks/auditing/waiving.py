@@ -1,7 +1,5 @@
 """Applies waivers to what the team found."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The built-in checks. A family is a module with `RULES` and `check(context)`; agents name families."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from importlib import import_module

@@ -1,7 +1,5 @@
 """Source with its comments and strings blanked, for checks that read lines. Several times cheaper than a tree."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """What happened on the base's branch before the change, for checks that learn a project's habits."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

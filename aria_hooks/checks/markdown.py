@@ -1,7 +1,5 @@
 """Reads the headings, links, code spans and fences of a Markdown file, each with its line, in linear time."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter, defaultdict, deque

@@ -1,7 +1,5 @@
 """Hides secrets in text that a report, the cache or a model will see."""
 
-from __future__ import annotations
-
 import re
 import threading
 from collections.abc import Callable, Iterable, Iterator

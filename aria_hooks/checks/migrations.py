@@ -1,7 +1,5 @@
 """Which files are database migrations, and what their headers say about their order."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 
@@ -93,7 +91,7 @@ def header_value(text: str, name: str, *, indented: bool) -> Any:
 
     try:
         return convert(ast.parse(source, mode="eval").body)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return Computed(source)
 
 

@@ -1,7 +1,5 @@
 """Tells the faults that a change brings from those that it only moves, renames or reformats."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache

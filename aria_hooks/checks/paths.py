@@ -1,7 +1,5 @@
 """What a path says about a file."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

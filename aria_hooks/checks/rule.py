@@ -1,7 +1,5 @@
 """What a check is given, and how it describes the things it finds."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ from aria_hooks.config import Settings
 from aria_hooks.repo.change import Change
 from aria_hooks.report import Category, Finding, Point, Severity
 
-Files = Mapping[str, str | None]  # path to content; None deletes the file
+type Files = Mapping[str, str | None]  # path to content; None deletes the file
 _NO_FILES: Files = {}
 
 

@@ -1,7 +1,5 @@
 """Syntax trees, parsed once however many checks ask. Parsing is the audit's main cost: test the text first."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The `aria-audit` command. Each subcommand is a module with `configure(parser)` and `run(options)`."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import re
 from argparse import ArgumentParser, Namespace
 from datetime import date, timedelta

@@ -1,7 +1,5 @@
 """Audits of a single commit: after it is made, or on request before."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from aria_hooks.auditing.request import Request

@@ -1,7 +1,5 @@
 """Hands each git event to the code that audits it."""
 
-from __future__ import annotations
-
 import os
 
 from aria_hooks.errors import ConfigError

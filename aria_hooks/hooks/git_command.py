@@ -1,7 +1,5 @@
 """The git command that started this hook. Its flags are not in the environment, only in the process table."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -76,7 +74,7 @@ def git_command() -> GitCommand:
         if process is None:
             return GitCommand()
         return parse_command(f"{process.pid}@{process.create_time():.1f}", process.cmdline())
-    except (psutil.Error, OSError):
+    except psutil.Error, OSError:
         return GitCommand()
 
 

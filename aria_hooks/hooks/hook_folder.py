@@ -1,7 +1,5 @@
 """Puts shims in a folder of hooks, beside whatever is already there, and takes them out again."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from contextlib import suppress

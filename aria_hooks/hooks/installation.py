@@ -1,7 +1,5 @@
 """Installs the shims wherever git will run them, without writing into a folder that others share."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -33,7 +31,7 @@ class Installation:
         """As last installed."""
         try:
             return Launch(**json.loads(recall(self._record)))
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             return None
 
     @property

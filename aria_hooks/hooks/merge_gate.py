@@ -1,7 +1,5 @@
 """The three layers of the merge gate: before git touches a file, at the commit, and afterwards."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress

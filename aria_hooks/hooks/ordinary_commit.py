@@ -1,7 +1,5 @@
 """Lets a runner's call at an ordinary commit end without loading git, while nothing about the hooks has changed."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Sequence

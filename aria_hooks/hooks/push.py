@@ -1,7 +1,5 @@
 """Audits what a push would give the remote: every ref, and only the commits that it lacks."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
 from typing import NamedTuple

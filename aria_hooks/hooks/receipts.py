@@ -1,7 +1,5 @@
 """What the hooks of one git command tell each other. Losing any of it costs a second audit, never a missed one."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable
 from typing import NamedTuple
@@ -44,7 +42,7 @@ class Unfinished(NamedTuple):
 def unfinished_merge(git: Git) -> Unfinished | None:
     try:
         return Unfinished(*json.loads(recall(git.worktree_state / "unfinished")))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return None
 
 

@@ -1,7 +1,5 @@
 """Runs an audit for a hook and shows the result."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """A call from pre-commit or prek. Neither says which stage it is in, so the environment has to."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The text of the sh shims, and how to tell whose hook a file is."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

@@ -1,7 +1,5 @@
 """Tells a sync from a merge of new work. Blocking commits that are already shared would only strand the user."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """A policy file as a commit has it, and as it is on disk."""
 
-from __future__ import annotations
-
 import posixpath
 from itertools import accumulate
 

@@ -1,7 +1,5 @@
 """Loads the settings and agents that judge a change."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds and sets keys in the text of valid JSON, so that errors have lines and an edit changes nothing else."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Sequence

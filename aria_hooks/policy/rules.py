@@ -1,7 +1,5 @@
 """The audit's findings about its own rules, and the `rules` setting."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase

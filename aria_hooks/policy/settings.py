@@ -1,12 +1,10 @@
 """Reads `.aria/config.json`. Other tools share the file, so only our own keys are checked."""
 
-from __future__ import annotations
-
 import json
 import math
 from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath, PureWindowsPath
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from aria_hooks.config import CONFIG_PATH, Architecture, AutoDelegation, Forbidden, Settings, Timeouts
 from aria_hooks.documents import DocumentError, parse_json
@@ -17,7 +15,6 @@ from aria_hooks.policy.json_text import line_of_key
 SECTION = "agent_team_audit"
 SWITCH = ("experiments", "agent_team_audit")
 MAX_CONFIG_BYTES = 1024 * 1024
-T = TypeVar("T")
 
 
 class Value:
@@ -43,7 +40,7 @@ class Value:
         pairs = self.expect(isinstance(self.raw, dict), "an object").items()
         return {key: Value(self._text, self._origin, raw, (*self._keys, key)) for key, raw in pairs}
 
-    def items(self, read: Callable[[Value], T]) -> tuple[T, ...]:
+    def items[T](self, read: Callable[[Value], T]) -> tuple[T, ...]:
         listed = enumerate(self.expect(isinstance(self.raw, list), "a list"))
         return tuple(read(Value(self._text, self._origin, raw, (*self._keys, index))) for index, raw in listed)
 
@@ -69,7 +66,7 @@ class Value:
     def words(self) -> tuple[str, ...]:
         return self.items(Value.word)
 
-    def choice(self, options: Mapping[str, T]) -> T:
+    def choice[T](self, options: Mapping[str, T]) -> T:
         word = self.word().lower()
         if word not in options:
             self.fail(f"cannot be {self.raw[:60]!r}; {suggestion(word, options)}")

@@ -1,13 +1,10 @@
 """Whether hooks audit at all, and at which points. The incoming side can turn the audit on, never off."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 from aria_hooks.config import CONFIG_PATH, Settings
 from aria_hooks.errors import ConfigError
@@ -18,7 +15,6 @@ from aria_hooks.repo.git import Git
 from aria_hooks.repo.snapshot import Snapshot
 
 RUNNER_CONFIGS = (".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml")
-T = TypeVar("T")
 
 
 def opt_in_flag(git: Git) -> Path:
@@ -81,7 +77,7 @@ class Switch:
                 return trunks
         return Settings().trunks
 
-    def _read(self, read: Callable[[Value], T | None]) -> tuple[T | None, T | None, list[T]]:
+    def _read[T](self, read: Callable[[Value], T | None]) -> tuple[T | None, T | None, list[T]]:
         """The user's own uncommitted value, the base's, and the incoming ones."""
         incoming: list[T | None] = []
         for text in self._incoming_texts:

@@ -1,7 +1,5 @@
 """Waivers: a file under `.aria/waivers`, or a comment beside the finding."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator

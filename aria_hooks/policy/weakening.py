@@ -1,7 +1,5 @@
 """Notices when a change loosens the rules that later changes will be judged by."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 

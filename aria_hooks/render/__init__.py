@@ -1,7 +1,5 @@
 """Report formats. Each is a module with `render(report) -> str`, and depends on nothing but the report."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """The report for programs. Keys are only ever added."""
 
-from __future__ import annotations
-
 import json
 
 from aria_hooks.report import AgentResult, AgentStatus, Finding, Issue, Report, Severity, Waived

@@ -1,9 +1,7 @@
 """The report for a terminal, in the specification's layout."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from aria_hooks.render.labels import SEVERITY_ICONS, agent_name, headline, labels_in
 from aria_hooks.render.printable import printable
@@ -17,7 +15,6 @@ _VERDICT_COLOURS = {Verdict.FAIL: "1;31", Verdict.PASS_WITH_WARNINGS: "1;33", Ve
 _DIM = "2"
 _SHOWN = {Severity.CRITICAL: 50, Severity.MAJOR: 20, Severity.MINOR: 5}
 _SHOWN_IN_A_LIST = 10
-T = TypeVar("T")
 
 
 class Occasion(NamedTuple):
@@ -108,7 +105,7 @@ class _Layout:
         yield from (_Line(f"  {entry}", colour) for entry in entries[:_SHOWN_IN_A_LIST])
         yield from self._rest(entries, _SHOWN_IN_A_LIST, "  ")
 
-    def _rest(self, items: Sequence[T], shown: int, indent: str) -> Iterator[_Line]:
+    def _rest[T](self, items: Sequence[T], shown: int, indent: str) -> Iterator[_Line]:
         if len(items) > shown:
             yield _Line(indent + self._labels["more"].format(len(items) - shown), _DIM)
 

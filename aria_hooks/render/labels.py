@@ -1,7 +1,5 @@
 """The report's own words, in English and in Chinese. Findings themselves are in English."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from aria_hooks.report import AgentResult, AgentSource, Report, Severity, Verdict

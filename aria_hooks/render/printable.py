@@ -1,7 +1,5 @@
 """Keeps text from a repository or a model from acting on the terminal."""
 
-from __future__ import annotations
-
 
 def printable(text: str, keep: str = "\t") -> str:
     """Control characters, direction overrides and undecodable bytes are spelled out."""

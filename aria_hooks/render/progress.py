@@ -1,7 +1,5 @@
 """Shows what each agent is doing, once a run has taken long enough for someone to wonder."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading

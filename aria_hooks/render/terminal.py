@@ -1,7 +1,5 @@
 """Writes to the user's terminal: reports to stdout, progress and errors to stderr."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress

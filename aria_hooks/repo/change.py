@@ -1,7 +1,5 @@
 """The difference between two snapshots."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress

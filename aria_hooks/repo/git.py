@@ -1,7 +1,5 @@
 """Runs git plumbing, in bytes."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Builds the change that a merge, a commit or the index stands for, without touching the repository."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Sequence

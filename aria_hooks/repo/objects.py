@@ -1,7 +1,5 @@
 """Reads objects through one long-lived `git cat-file`."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress

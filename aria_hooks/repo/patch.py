@@ -1,7 +1,5 @@
 """Reads git's patch of many files, made without context lines."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -49,7 +47,7 @@ def read_edits(section: bytes) -> Edits:
 def whole_edits(old: list[str], new: list[str]) -> Edits:
     """For a file that has text on one side only."""
     hunk = Hunk(range(1, len(old) + 1), range(1, len(new) + 1))
-    return Edits((hunk,), tuple(map(Line, hunk.old, old)), tuple(map(Line, hunk.new, new)))
+    return Edits((hunk,), tuple(map(Line, hunk.old, old, strict=True)), tuple(map(Line, hunk.new, new, strict=True)))
 
 
 def _line_range(start: str, count: str) -> range:
@@ -60,4 +58,4 @@ def _line_range(start: str, count: str) -> range:
 def _lines(numbers: list[int], texts: list[str]) -> tuple[Line, ...]:
     if numbers[:1] == [1]:
         texts[0] = texts[0].removeprefix("\ufeff")
-    return tuple(map(Line, numbers, texts))
+    return tuple(map(Line, numbers, texts, strict=False))

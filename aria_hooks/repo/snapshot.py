@@ -1,7 +1,5 @@
 """The files of one git tree, read on demand. Nothing here touches the work tree."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping

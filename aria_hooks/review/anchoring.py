@@ -1,7 +1,5 @@
 """Finds a model's quotation in the change. Models invent paths and line numbers, so only the quotation counts."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """One agent's work with the model: a review of the change, or a task."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any

@@ -1,7 +1,5 @@
 """Deals a change out in parts that fit the model's context, riskiest files first."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterable, Sequence

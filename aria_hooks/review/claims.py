@@ -1,7 +1,5 @@
 """The form in which a model reports. What it says is a claim until its quotation is found in the change."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, NamedTuple
 

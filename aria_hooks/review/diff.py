@@ -1,7 +1,5 @@
 """One file's change as numbered, masked rows. The model reads these, and its quotations are looked up in them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """`git` for the Bash tool, answered from the audited change. Real git would reach history that nobody masked."""
 
-from __future__ import annotations
-
 import re
 
 from aria_hooks.deadline import Deadline

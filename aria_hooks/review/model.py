@@ -1,7 +1,5 @@
 """Which model reviews. Only git config and the environment decide: a repository's files never do."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

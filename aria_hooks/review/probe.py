@@ -1,7 +1,5 @@
 """Tries the model as a review would use it. A server can answer a greeting and still never call a tool."""
 
-from __future__ import annotations
-
 import secrets
 import tempfile
 import time

@@ -1,7 +1,5 @@
 """The words around the diff. An agent's own role comes last, so that all agents share one cached prefix."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Iterable, Sequence
 

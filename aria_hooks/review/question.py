@@ -1,7 +1,5 @@
 """What is put to a model, whichever provider carries it."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Callable, Mapping
@@ -12,7 +10,7 @@ from aria_hooks.deadline import Deadline
 from aria_hooks.report import Usage
 from aria_hooks.review.failures import BadAnswer
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 _SEARCHED_CHARACTERS = 200_000
 
 

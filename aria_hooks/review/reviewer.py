@@ -1,7 +1,5 @@
 """One audit's use of a model. The scheduler's threads share a Reviewer; each call makes one request at a time."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 import threading

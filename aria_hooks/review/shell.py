@@ -1,7 +1,5 @@
 """The Bash tool, which has no shell: listed programs with listed options, run in the masked export."""
 
-from __future__ import annotations
-
 import getopt
 import os
 import re

@@ -1,7 +1,5 @@
 """The tools that a model may call. Every call is checked here, whatever the model was offered."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple

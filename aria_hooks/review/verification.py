@@ -4,8 +4,6 @@ A weak model confirms whatever it is shown. So the real claim is mixed with deco
 and a confirmation counts only from a model that refutes all of those and quotes the change for the real one.
 """
 
-from __future__ import annotations
-
 import json
 from dataclasses import replace
 

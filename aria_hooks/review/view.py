@@ -1,7 +1,5 @@
 """The audited change as one agent's model may see it: secrets masked, hidden paths absent, nothing from the disk."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 import threading

@@ -14,7 +14,7 @@ MANIFEST = {hook["id"]: hook for hook in yaml.safe_load((PROJECT / ".pre-commit-
 
 def runner_config(*hook_ids):
     """The published hooks, run from this environment so that no test has to build another."""
-    hooks = [{**MANIFEST[hook_id], "language": "system"} for hook_id in hook_ids]
+    hooks = [{**MANIFEST[hook_id], "language": "system", "language_version": "default"} for hook_id in hook_ids]
     return {RUNNER_CONFIG: yaml.safe_dump({"repos": [{"repo": "local", "hooks": hooks}]})}
 
 

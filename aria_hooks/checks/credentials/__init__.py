@@ -1,7 +1,5 @@
 """Finds credentials in text. The `secrets` family reports them, and `masking` hides them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import chain
 

@@ -1,7 +1,5 @@
 """Values assigned to names such as `password` and `api_key`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

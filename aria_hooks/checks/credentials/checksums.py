@@ -1,7 +1,5 @@
 """Each function takes a token and returns it with the checksum that it should end in."""
 
-from __future__ import annotations
-
 import zlib
 
 BASE62 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

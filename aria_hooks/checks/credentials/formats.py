@@ -1,7 +1,5 @@
 """Token formats. Rows that share a kind are one rule. Where a vendor promises no length, a row allows a range."""
 
-from __future__ import annotations
-
 from aria_hooks.checks.credentials.checksums import bech32, crc_base36, crc_base62, crc_hex
 from aria_hooks.checks.credentials.shapes import UUID, Format, NamedFormat
 from aria_hooks.report import Severity

@@ -1,7 +1,5 @@
 """Private keys: PEM, OpenSSH, PGP and PuTTY, as a file, in a string, in a comment, or encoded once more."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

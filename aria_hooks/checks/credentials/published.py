@@ -1,7 +1,5 @@
 """Keys that vendors publish and that look real."""
 
-from __future__ import annotations
-
 import hashlib
 
 # The start of the SHA-256 of what follows the prefix.

@@ -1,7 +1,5 @@
 """Tells what a machine generated from what a person typed. Shannon entropy cannot: a long identifier scores as high."""
 
-from __future__ import annotations
-
 import re
 from functools import cache, lru_cache
 
@@ -53,7 +51,7 @@ def is_reference(value: str) -> bool:
 
 def _wordiness(value: str) -> float:
     """The share of neighbouring letters and digits that could stand together in a word."""
-    pairs = list(filter(str.isalnum, map(str.__add__, value, value[1:])))
+    pairs = list(filter(str.isalnum, map(str.__add__, value, value[1:], strict=False)))
     return sum(map(_word_pairs().__contains__, pairs)) / len(pairs) if pairs else 1.0
 
 

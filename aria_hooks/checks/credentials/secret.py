@@ -1,13 +1,11 @@
 """One credential found in a text."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from aria_hooks.report import Severity
 
 MASK = "[masked]"
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 class Secret(NamedTuple):

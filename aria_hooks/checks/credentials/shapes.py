@@ -1,7 +1,5 @@
 """How a token format is written down: literal text and fields such as `{hex:32}`, `{alnum:20,40}` or `{url:50,}`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple

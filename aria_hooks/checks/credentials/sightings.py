@@ -1,7 +1,5 @@
 """The credentials on the lines that a change adds, at its tip and in the commits that it brings."""
 
-from __future__ import annotations
-
 import threading
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Iterator, Sequence

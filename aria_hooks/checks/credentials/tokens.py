@@ -1,7 +1,5 @@
 """Tokens in a vendor's format."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Iterator

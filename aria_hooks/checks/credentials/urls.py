@@ -1,7 +1,5 @@
 """Passwords in URLs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

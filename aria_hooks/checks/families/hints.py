@@ -1,7 +1,5 @@
 """Minor hints on layout, naming and speed, for added lines only."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice

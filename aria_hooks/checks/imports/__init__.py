@@ -1,7 +1,5 @@
 """What source files import. A language is one module that fits `Language`, and a row in `_MODULES`."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 

@@ -1,7 +1,5 @@
 """Go imports. They name packages, which `go.mod` files place in the repository."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 

@@ -1,7 +1,5 @@
 """What each language provides: a scanner for import statements, and a resolver that finds what they name."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, Protocol

@@ -1,7 +1,5 @@
 """JavaScript and TypeScript imports, and the `<script>` blocks of Vue and Svelte files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Finds JavaScript modules the way TypeScript and bundlers do: by path, tsconfig, `#imports` and workspace."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """Java and Kotlin imports, and fully qualified class names, which need no import."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Python imports. A lexer reads them: `ast` is ten times slower, and rejects syntax newer than the running Python."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Rust `use` declarations and qualified paths. Modules are found by Cargo's file layout."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cached_property

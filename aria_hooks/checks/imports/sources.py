@@ -1,7 +1,5 @@
 """The imports of one snapshot, in every language, read on demand."""
 
-from __future__ import annotations
-
 from aria_hooks.checks.imports import language_name, load_language
 from aria_hooks.checks.imports.interface import Import, Resolver, TooComplex
 from aria_hooks.repo.snapshot import MAX_FILE_BYTES, Entry, Snapshot

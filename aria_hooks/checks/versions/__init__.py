@@ -1,7 +1,5 @@
 """Where projects declare their version, and which declarations a change moves."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import TYPE_CHECKING
 

@@ -1,7 +1,5 @@
 """One place where a version is written."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from aria_hooks.checks.versions.meaning import agree
@@ -10,7 +8,7 @@ from aria_hooks.checks.versions.meaning import agree
 # reference: repeats the version of the package called `package`, as a marketplace entry does
 # follower: follows the package's releases, and may also move alone, as a Helm chart's own version does
 # loose: may be anything's version; only history ties it to a package
-Role = Literal["own", "reference", "follower", "loose"]
+type Role = Literal["own", "reference", "follower", "loose"]
 
 
 class Declaration(NamedTuple):

@@ -1,7 +1,5 @@
 """Reads versions from manifests: one reader for each format."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,7 +9,7 @@ from aria_hooks.checks.versions.declaration import Declaration, line_at
 from aria_hooks.checks.versions.source import in_parts
 from aria_hooks.documents import parse_jsonc, parse_toml, value_at
 
-Declarations = Iterator[Declaration]
+type Declarations = Iterator[Declaration]
 
 
 def _with_lines(text: str, key: str) -> str:

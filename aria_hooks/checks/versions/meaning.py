@@ -1,7 +1,5 @@
 """Compares versions across ecosystems, which spell one release in different ways."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """Reads a file's declarations, and works out which package each belongs to."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 

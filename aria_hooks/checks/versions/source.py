@@ -1,7 +1,5 @@
 """Reads versions from source code and from VERSION files."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """One module for each way to reach a model. Each has `connect(model, timeouts)` and loads its SDK only then."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import Any, Protocol, cast
 

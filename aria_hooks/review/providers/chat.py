@@ -1,7 +1,5 @@
 """The tool loop that every HTTP provider shares. A subclass only translates messages."""
 
-from __future__ import annotations
-
 import json
 import re
 from abc import ABC, abstractmethod

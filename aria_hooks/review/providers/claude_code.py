@@ -1,7 +1,5 @@
 """Claude Code in print mode, with the user's own login."""
 
-from __future__ import annotations
-
 import json
 
 from aria_hooks.config import Timeouts

@@ -1,7 +1,5 @@
 """Codex in `exec` mode, with the user's own login."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 
 from aria_hooks.config import Timeouts

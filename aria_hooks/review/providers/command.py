@@ -1,7 +1,5 @@
 """Any program that reads a prompt on stdin and prints its reply."""
 
-from __future__ import annotations
-
 from aria_hooks.config import Timeouts
 from aria_hooks.repo.snapshot import decode_text
 from aria_hooks.review.model import Model

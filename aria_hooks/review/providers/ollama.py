@@ -1,7 +1,5 @@
 """Ollama's own chat API. Its OpenAI-style one cannot set the context size, and cuts a long prompt without a word."""
 
-from __future__ import annotations
-
 from collections.abc import Generator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Chat completions, from OpenAI or any server that speaks its API. Few parameters are sent, since servers differ."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from typing import Any, ClassVar

@@ -1,7 +1,5 @@
 """What the coding CLIs share: one run for each question, with the prompt on stdin."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

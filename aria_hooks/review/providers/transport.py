@@ -1,7 +1,5 @@
 """Requests through either official SDK, with our own retries, deadline and headers."""
 
-from __future__ import annotations
-
 import ipaddress
 import re
 import time
@@ -19,7 +17,7 @@ from aria_hooks.review.failures import ModelError, TooLong, Unavailable
 from aria_hooks.review.model import Model
 from aria_hooks.review.question import Json
 
-Request = Callable[..., Generator[bytes]]  # takes the body's fields and `timeout`; yields the reply's bytes
+type Request = Callable[..., Generator[bytes]]  # takes the body's fields and `timeout`; yields the reply's bytes
 
 # The connection must close, and the findings so far get back, before the scheduler gives the slot away.
 _MARGIN_SECONDS = 0.1

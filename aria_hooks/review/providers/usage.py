@@ -1,7 +1,5 @@
 """Token counts, which servers leave out or give as null."""
 
-from __future__ import annotations
-
 from aria_hooks.report import Usage
 from aria_hooks.review.question import Json
 

@@ -1,7 +1,5 @@
 """Layers, forbidden imports, independent modules and cycles: from the settings and from import-linter contracts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.architecture.rules import RULES

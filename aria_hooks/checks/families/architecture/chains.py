@@ -1,7 +1,5 @@
 """Finds the chains of imports that a change opens between modules that must stay apart."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property

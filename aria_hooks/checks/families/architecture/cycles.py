@@ -1,7 +1,5 @@
 """Finds the import cycles that a change closes."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 

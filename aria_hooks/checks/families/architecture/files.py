@@ -1,7 +1,5 @@
 """The graph that the settings are checked on. A node is a file, a package as "folder/", or an outside name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 
 from aria_hooks.checks.families.architecture.graph import OUTSIDE, Delta, Graph, Site

@@ -1,7 +1,5 @@
 """An import graph that reads files only as it is walked, and what a change does to one."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -10,8 +8,8 @@ from typing import NamedTuple
 
 from aria_hooks.checks.imports.interface import Import
 
-Edge = tuple[str, str]
-Links = Mapping[str, Sequence["Site"]]
+type Edge = tuple[str, str]
+type Links = Mapping[str, Sequence[Site]]
 
 
 class Site(NamedTuple):

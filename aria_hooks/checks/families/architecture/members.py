@@ -1,7 +1,5 @@
 """The files and folders that `architecture` settings name."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import cache
 

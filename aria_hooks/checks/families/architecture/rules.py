@@ -1,7 +1,5 @@
 """The rules of the architecture family."""
 
-from __future__ import annotations
-
 from aria_hooks.checks.rule import Example, Files, Rule
 from aria_hooks.config import Architecture, Forbidden, Settings
 from aria_hooks.report import Category, Severity

@@ -1,7 +1,5 @@
 """Checks the contracts under `architecture` in the settings."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Imports that work on each side of a merge, and break only when the two meet."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.broken_imports.rules import RULES

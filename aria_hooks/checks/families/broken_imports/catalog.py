@@ -1,7 +1,5 @@
 """What the modules of one snapshot offer to importers. A language fills in `Catalog`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum

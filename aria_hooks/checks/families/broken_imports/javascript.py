@@ -1,7 +1,5 @@
 """What a JavaScript or TypeScript module offers."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

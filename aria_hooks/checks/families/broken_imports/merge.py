@@ -1,7 +1,5 @@
 """Looks for imports that one side brings and that the other side's removals break, in both directions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module

@@ -1,7 +1,5 @@
 """What a Python module offers."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections import defaultdict

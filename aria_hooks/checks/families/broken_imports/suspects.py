@@ -1,7 +1,5 @@
 """Narrows a merge to the files worth parsing, from changed lines alone. Most merges end here."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Changes and releases that the project's changelog does not record."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.changelog.locating import Changelogs

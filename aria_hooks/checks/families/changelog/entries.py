@@ -1,7 +1,5 @@
 """Changes to the product that have no entry, in a project that writes one with each such change."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

@@ -1,7 +1,5 @@
 """Finds the changelog that covers a file."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.paths import name_of, suffix_of

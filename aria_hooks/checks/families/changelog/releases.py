@@ -1,7 +1,5 @@
 """New versions that the changelog does not list."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """What a badly resolved merge leaves behind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.novelty import added_text, has_any

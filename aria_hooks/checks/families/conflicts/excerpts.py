@@ -4,8 +4,6 @@ Parsing whole files would be most of an audit's time. An excerpt is cut at uncha
 and ends no deeper than the hunk, so the rest of the file meets the same open blocks as before.
 """
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 

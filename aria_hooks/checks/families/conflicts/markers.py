@@ -1,7 +1,5 @@
 """Tells the markers that git wrote from those that a document, a test or a prompt shows."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -22,7 +20,7 @@ _EDIT_LABELS = ("SEARCH", "REPLACE", "ORIGINAL", "UPDATED")  # the edit format t
 _RECORDINGS = frozenset({"patch", "diff", "rej", "snap", "golden", "out", "stdout", "stderr", "expected", "t"})
 _EXPLANATION_LINES = 8
 
-Conflict = list[Line]  # its marker lines; a half-finished resolution leaves only some
+type Conflict = list[Line]  # its marker lines; a half-finished resolution leaves only some
 
 
 def leftover_markers(change: Change, file: FileChange) -> Iterator[Finding]:

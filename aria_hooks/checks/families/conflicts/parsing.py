@@ -1,7 +1,5 @@
 """Finds files that parsed before the change and do not after it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 
@@ -13,7 +11,7 @@ from aria_hooks.documents import DocumentError, DocumentTooComplex, parse_json, 
 from aria_hooks.repo.change import Change, FileChange
 from aria_hooks.report import Finding, Severity, Unaudited
 
-Parser = Callable[[str], object]
+type Parser = Callable[[str], object]
 
 # Their readers allow comments and trailing commas.
 _JSONC = (

@@ -1,7 +1,5 @@
 """Whether Python source parses, under any Python 3."""
 
-from __future__ import annotations
-
 import re
 import symtable
 import sys
@@ -40,7 +38,7 @@ def known_to_parse(change: Change) -> frozenset[str]:
 def compiles(text: str) -> bool:
     try:
         symtable.symtable(text, _FILE_NAME, "exec")  # the cheapest way into the parser: it builds no Python objects
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, RecursionError, MemoryError:
         return False
     return True
 

@@ -1,7 +1,5 @@
 """Debugger statements, swallowed exceptions and undefined names."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary

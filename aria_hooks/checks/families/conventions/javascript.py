@@ -1,7 +1,5 @@
 """JavaScript and TypeScript names that are still in use after the change drops their import."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Sorts ruff's diagnostics into those that the change introduces and those that were there or are intended."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,7 +31,7 @@ _MAKES_NAMES = (
 _MOVABLE = ("except", "breakpoint", "set_trace", "embed")
 _REACH = 5  # lines between an edit and a handler that it may have emptied
 
-Diagnostics = dict[FileChange, list[Diagnostic]]
+type Diagnostics = dict[FileChange, list[Diagnostic]]
 
 
 def start_ruff(context: Context, files: list[FileChange]) -> RuffRun:

@@ -1,7 +1,5 @@
 """Runs the ruff that we depend on over a temporary export, away from the audited repository's settings."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import tempfile

@@ -1,7 +1,5 @@
 """Debugger statements and empty error handlers, in the languages that ruff does not read."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Forward migrations that destroy data, and shell deletes that an empty variable turns on `/` or home."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.data_loss.rules import RULES

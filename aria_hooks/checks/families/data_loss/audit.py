@@ -1,7 +1,5 @@
 """Judges the changed migrations of each folder together, against the migrations that came before them."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator

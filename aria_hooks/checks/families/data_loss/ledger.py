@@ -1,7 +1,5 @@
 """Plays steps in order, and knows at each one which tables and columns hold data that was there before the change."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

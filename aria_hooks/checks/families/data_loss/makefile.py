@@ -1,7 +1,5 @@
 """Rewrites a Makefile as a shell script with the same lines, as far as its variables and recipes go."""
 
-from __future__ import annotations
-
 import re
 
 MAKE_FIX = "Give NAME a value in the Makefile, or stop with `$(error …)` under `ifndef NAME`."

@@ -1,7 +1,5 @@
 """The rules of the family."""
 
-from __future__ import annotations
-
 from aria_hooks.checks.rule import Example, Rule
 from aria_hooks.report import Category, Severity
 

@@ -1,7 +1,5 @@
 """Finds recursive deletes in shell scripts that reach `/` or home once a variable is empty."""
 
-from __future__ import annotations
-
 import math
 import posixpath
 import re
@@ -39,7 +37,7 @@ def audit_script(file: FileChange) -> Iterator[Finding | Unaudited]:
     try:
         new = list(_findings(file.path, file.new_text or ""))
         old = Counter(finding.key for finding in _findings(file.path, file.old_text or "")) if new else Counter()
-    except (RecursionError, Unreadable):
+    except RecursionError, Unreadable:
         yield Unaudited(file.path, "not checked for dangerous deletes: it has too long a line or too deep nesting")
         return
     if any(old[finding.key] for finding in new):  # of equal deletes, the old ones are those on untouched lines

@@ -1,7 +1,5 @@
 """Reads SQL statements as steps."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 

@@ -1,7 +1,5 @@
 """Cuts a run of SQL tokens into the statements that run now, and walks through one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.data_loss.sql_tokens import BATCH_END, Token

@@ -4,8 +4,6 @@ sqlglot's tokenizer is used without its parser: a migration does not name its di
 `DO` blocks, placeholders, `ON CLUSTER` and statements with no semicolon between them.
 """
 
-from __future__ import annotations
-
 import re
 from typing import ClassVar, NamedTuple
 

@@ -1,7 +1,5 @@
 """What a migration does, in terms that every framework shares."""
 
-from __future__ import annotations
-
 from enum import Enum, auto
 from typing import NamedTuple
 

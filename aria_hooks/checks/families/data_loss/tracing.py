@@ -4,8 +4,6 @@ It follows variables, the file's own helpers, and loops over literal lists, and 
 The three grammars differ little in what migrations use, so one table of node kinds serves them all.
 """
 
-from __future__ import annotations
-
 import re
 from collections import ChainMap
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The values that tracing a migration's code gives: these types, lists and dicts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple

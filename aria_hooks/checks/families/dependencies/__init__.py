@@ -1,7 +1,5 @@
 """Lock files that fall behind their manifest, and dependencies that can change under the project."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.paths import folders_of, is_fixture, is_vendored, name_of, suffix_of

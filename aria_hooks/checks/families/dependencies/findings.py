@@ -1,7 +1,5 @@
 """Compares each changed manifest's dependencies before and after."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

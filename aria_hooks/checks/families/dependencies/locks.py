@@ -1,7 +1,5 @@
 """Finds a manifest's lock files, and tells whether one already records a dependency."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable

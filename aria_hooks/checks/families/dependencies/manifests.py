@@ -1,7 +1,5 @@
 """Reads the dependencies that each kind of manifest lists."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -15,7 +13,7 @@ class Dependency(NamedTuple):
     branch: str | None = None  # the moving git ref that it follows; "" is the default branch
 
 
-Dependencies = Iterator[Dependency]
+type Dependencies = Iterator[Dependency]
 
 
 def _branch(ref: str) -> str | None:

@@ -1,7 +1,5 @@
 """Documents that a change leaves out of date."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.docs import rules

@@ -1,7 +1,5 @@
 """Relative links that the change breaks, or that it adds already broken."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

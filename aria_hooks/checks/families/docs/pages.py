@@ -1,7 +1,5 @@
 """Which documents describe today's product, and which paths a change takes away from under them."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from functools import lru_cache

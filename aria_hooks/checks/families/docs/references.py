@@ -1,7 +1,5 @@
 """Passages that still name a function, flag, variable or file that the change removed."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import Counter
@@ -27,7 +25,7 @@ _SAYS_SO = (
 _PAST_TITLE = r"(?i)change ?log|history|upgrad|migrating|breaking|removed|deprecated|历史|变更"
 _DECLARES = r"\b(?:def|class|function|func|fn|fun|struct|const|let|var|interface|type|void) (\w+)"
 
-Mentions = dict[str, list[Match]]
+type Mentions = dict[str, list[Match]]
 
 
 def check_references(context: Context, reported: set[tuple[str, int]]) -> Iterator[Finding | Unaudited]:

@@ -1,7 +1,5 @@
 """The functions, classes, flags and variables whose definitions a change takes out."""
 
-from __future__ import annotations
-
 import re
 
 from aria_hooks.checks.bare_code import is_comment, is_written_here

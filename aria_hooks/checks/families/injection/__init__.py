@@ -1,7 +1,5 @@
 """Request data that reaches a dangerous call, where it did not before the change."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.rule import Context

@@ -1,7 +1,5 @@
 """Which functions of a file a change can have given a new flow."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -18,7 +16,7 @@ _MAX_CALLER_DEPTH = 3
 _DEFINES = r"\b(?:def|class|function|func|const|let|var|import|as) (\w+)|\b(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
 _PUNCTUATION_TO_SPACE = {code: " " for code in range(128) if not f"a{chr(code)}".isidentifier()}
 
-Block = tuple[int, list[str]]  # a definition's indentation, and the names that it defines
+type Block = tuple[int, list[str]]  # a definition's indentation, and the names that it defines
 
 
 def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callable[[Definition], bool]:

@@ -1,7 +1,5 @@
 """Finds the other files that a weakened helper may endanger."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

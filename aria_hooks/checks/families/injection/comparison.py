@@ -1,7 +1,5 @@
 """Finds the head's flows, takes away those that the base had, and words the rest."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -22,7 +20,7 @@ from .engine.tree import Definition, Node
 from .rules import BY_KIND
 from .triage import WORDS, Edit, audited_language, entry_test, is_bundle, reads_request
 
-Likeness = Callable[[Flow], Hashable]
+type Likeness = Callable[[Flow], Hashable]
 
 # Without proof, only a string built for one of these is worth a warning.
 _WARNED = frozenset({"sql", "command", "code", "template"})

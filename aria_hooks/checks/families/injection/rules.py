@@ -1,7 +1,5 @@
 """One rule for each kind of sink. The examples are the body of a Flask view that has read `value`."""
 
-from __future__ import annotations
-
 from aria_hooks.checks.rule import Example, Rule
 from aria_hooks.report import Category, Severity
 

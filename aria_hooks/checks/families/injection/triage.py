@@ -1,7 +1,5 @@
 """Decides from text alone which changed files are worth parsing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from functools import cache

@@ -1,7 +1,5 @@
 """Migrations that no longer form one sequence, usually because each side of a merge added the next one."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.migration_order.rules import RULES

@@ -1,7 +1,5 @@
 """Finds Flyway versions that a change uses a second time."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Finds the faults that a change adds to the graph of one folder of Django or Alembic migrations."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Reads the order of the Django or Alembic migrations in one folder."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from typing import Any, NamedTuple

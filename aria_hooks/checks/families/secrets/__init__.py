@@ -1,7 +1,5 @@
 """Credentials that a change adds, at its tip or anywhere in the history that it brings."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence

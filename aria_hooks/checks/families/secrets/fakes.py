@@ -1,7 +1,5 @@
 """Makes credentials that look real, so that none has to be written down in an example or a test."""
 
-from __future__ import annotations
-
 import base64
 import hashlib
 import re

@@ -1,7 +1,5 @@
 """How much a secret matters where it stands."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 

@@ -1,7 +1,5 @@
 """One rule for each kind of token in the table of formats, and three for secrets without a vendor."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cache
 

@@ -1,7 +1,5 @@
 """Security faults that show without following data: protections switched off or removed, and unsafe automation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib import import_module
 

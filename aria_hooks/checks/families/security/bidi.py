@@ -1,7 +1,5 @@
 """Unicode controls that change the order in which a line is shown."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence

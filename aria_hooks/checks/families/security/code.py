@@ -1,7 +1,5 @@
 """Looks for each language's signs in source code."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from itertools import islice

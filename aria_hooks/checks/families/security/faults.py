@@ -1,7 +1,5 @@
 """Finds faults in both versions of each file, and reports those that are new."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import cast
@@ -28,7 +26,7 @@ class Fault(Spot):
         self.shown = shown
 
 
-Finder = Callable[[FileChange, str], Iterable[Fault]]
+type Finder = Callable[[FileChange, str], Iterable[Fault]]
 
 
 def new_faults(

@@ -1,7 +1,5 @@
 """Substring tests that decide which parts of the family a file concerns, before any is imported or anything parsed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks import paths

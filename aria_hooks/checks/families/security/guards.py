@@ -1,7 +1,5 @@
 """Routes, what wraps them, and which of those names say that they check the caller."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache

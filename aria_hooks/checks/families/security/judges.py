@@ -1,7 +1,5 @@
 """Decide, alike for every language, whether a sign is a fault and whether it must stop a merge."""
 
-from __future__ import annotations
-
 import re
 
 from aria_hooks.checks.families.security.scripts import DOWNLOAD, download_severity

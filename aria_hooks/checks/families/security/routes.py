@@ -1,7 +1,5 @@
 """Routes that stay while the guard that protected them goes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

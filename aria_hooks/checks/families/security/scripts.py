@@ -1,7 +1,5 @@
 """Shell commands, wherever they stand: scripts, Dockerfiles, Makefiles, CI files and package.json."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """A place in source code, and the questions that the rules ask about its surroundings."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """GitHub Actions workflows that hand control to an outsider."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache

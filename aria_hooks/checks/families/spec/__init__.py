@@ -1,7 +1,5 @@
 """Specs that are not ready to build from. Runs only at `post_spec`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.spec.rules import RULES

@@ -1,7 +1,5 @@
 """Runs each test on both versions of the changed specs, and keeps the faults that are new."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

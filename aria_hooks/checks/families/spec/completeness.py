@@ -1,7 +1,5 @@
 """What a spec leaves unsaid: placeholders, empty sections, and requirements that cannot be verified."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """A spec, as nested sections."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

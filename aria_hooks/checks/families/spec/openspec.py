@@ -1,7 +1,5 @@
 """OpenSpec's delta files, `openspec/changes/<change>/specs/<capability>/spec.md`."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

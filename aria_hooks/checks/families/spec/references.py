@@ -1,7 +1,5 @@
 """Files, decision records and versions that a spec names and the repository lacks."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Whether a change is tested, and whether it weakens the tests that there are."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.families.tests import rules

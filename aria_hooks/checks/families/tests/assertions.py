@@ -1,7 +1,5 @@
 """New tests that cannot fail."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import cache

@@ -1,7 +1,5 @@
 """Added lines that the project's own coverage report shows were never run."""
 
-from __future__ import annotations
-
 import posixpath
 from collections import defaultdict
 from collections.abc import Generator, Iterator
@@ -18,7 +16,7 @@ from aria_hooks.report import Finding, Unaudited
 
 MAX_REPORT_BYTES = 256 * 1024 * 1024
 
-Hits = dict[int, bool]  # whether each measured line ran
+type Hits = dict[int, bool]  # whether each measured line ran
 
 
 class ReportError(ValueError):

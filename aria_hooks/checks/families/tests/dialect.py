@@ -1,7 +1,5 @@
 """How one language and its test frameworks spell things."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module

@@ -1,7 +1,5 @@
 """The functions of a suite's support files that check something, so that a test which calls one can fail."""
 
-from __future__ import annotations
-
 import re
 from functools import cache
 

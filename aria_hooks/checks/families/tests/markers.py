@@ -1,7 +1,5 @@
 """Tests that a change switches off: by skipping them, or by focusing on others."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice

@@ -1,7 +1,5 @@
 """New logic in a change that touches no test."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """One version of a changed source file, as the test checks read it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Assertions that a change takes away with nothing in their place."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections import defaultdict

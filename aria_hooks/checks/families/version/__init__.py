@@ -1,7 +1,5 @@
 """Version declarations that belong to one package must agree."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from aria_hooks.checks.rule import Context, Example, Rule

@@ -1,7 +1,5 @@
 """Finds the declarations that a change leaves behind."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -19,7 +17,7 @@ from aria_hooks.report import Finding, Severity, Unaudited
 if TYPE_CHECKING:
     from aria_hooks.checks.families.version.linking import Link
 
-Split = tuple[Declaration, Declaration, "Link"]  # the one ahead, the one left behind, and why they belong together
+type Split = tuple[Declaration, Declaration, Link]  # the one ahead, the one left behind, and why they belong together
 _INDEPENDENT_RELEASE_TOOLS = (".changeset", "lerna.json", "release-please-config.json", "release-plz.toml")
 
 

@@ -1,7 +1,5 @@
 """Finds the declarations in files that the change left alone."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from functools import cache

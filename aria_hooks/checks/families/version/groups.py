@@ -1,7 +1,5 @@
 """The groups that `version_groups` pins."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from aria_hooks.checks.families.version.agreement import Split, is_behind

@@ -1,7 +1,5 @@
 """The values that declarations had before the change."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress

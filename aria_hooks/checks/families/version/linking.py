@@ -1,7 +1,5 @@
 """Decides whether two declarations are of one package, from the layout first and from history second."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Lock files and READMEs, which repeat a package's version."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator, Sequence

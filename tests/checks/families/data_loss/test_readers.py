@@ -69,7 +69,7 @@ def test_django_operations(losses, operations, expected):
 def test_django_python_code(losses, body, expected):
     code = f"def code(apps, editor):\n    Order = apps.get_model('shop', 'Order')\n    {body}\n"
     found = losses({"shop/migrations/0002_x.py": django("migrations.RunPython(code)", code)})
-    assert len(found) == len(expected) and all(map(str.startswith, found, expected))
+    assert len(found) == len(expected) and all(map(str.startswith, found, expected, strict=False))
     assert losses({"shop/migrations/0002_x.py": django("migrations.RunPython(noop, reverse_code=code)", code)}) == []
 
 

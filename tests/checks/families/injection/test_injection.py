@@ -39,7 +39,7 @@ def test_editing_each_safe_twin_into_its_case_blocks(changes, batch):
     """Only in an edit of a longer file do the tests that pick the files and functions to look at have a say."""
     cases = list(map(lengthened, read_cases(batch)))
     vulnerable, safe = cases[::2], cases[1::2]
-    found = criticals(changes, vulnerable, before=list(map(in_place_of, vulnerable, safe)))
+    found = criticals(changes, vulnerable, before=list(map(in_place_of, vulnerable, safe, strict=True)))
     missed = [case.title for case in vulnerable if f"injection.{case.kind}" not in found[case.folder]]
     assert missed == MISSED.get(batch, [])
 

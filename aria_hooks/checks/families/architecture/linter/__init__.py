@@ -1,7 +1,5 @@
 """Checks a project's import-linter contracts, without running or importing anything of the project's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property

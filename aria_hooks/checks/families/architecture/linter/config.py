@@ -1,7 +1,5 @@
 """Reads import-linter's configuration as it does."""
 
-from __future__ import annotations
-
 import configparser
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple

@@ -1,7 +1,5 @@
 """import-linter's contract types, as bans. Each also says what it promises, so that two versions can be compared."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -16,7 +14,7 @@ from aria_hooks.checks.families.architecture.linter.config import Config, NotUnd
 from aria_hooks.checks.families.architecture.linter.modules import is_within
 from aria_hooks.checks.rule import Rule
 
-Expand = Callable[[Iterable[str]], list[str]]  # from module expressions to the modules they name
+type Expand = Callable[[Iterable[str]], list[str]]  # from module expressions to the modules they name
 
 _COMMON_OPTIONS = {"id", "name", "type", "broken_contract_guidance"}
 _IGNORE_OPTIONS = {"ignored_imports", "unmatched_ignored_imports_alerting"}

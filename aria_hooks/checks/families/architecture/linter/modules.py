@@ -1,7 +1,5 @@
 """The graph that import-linter builds: a node is a dotted module name."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from functools import cached_property
 

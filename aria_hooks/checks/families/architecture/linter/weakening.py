@@ -1,7 +1,5 @@
 """Compares import-linter's configuration before and after a change, by what the contracts promise."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """One module for each migration format. Its `read(path, text)` gives the steps of the forward direction."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from importlib import import_module

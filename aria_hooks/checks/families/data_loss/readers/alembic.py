@@ -1,7 +1,5 @@
 """Alembic migrations."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

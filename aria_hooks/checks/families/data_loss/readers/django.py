@@ -1,7 +1,5 @@
 """Django migrations. A table goes by its model's label, such as `shop.Order`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

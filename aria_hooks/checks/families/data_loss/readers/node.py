@@ -1,7 +1,5 @@
 """knex, Sequelize and TypeORM migrations, which all have an `up` function and share most method names."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any

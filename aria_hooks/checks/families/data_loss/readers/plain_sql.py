@@ -1,7 +1,5 @@
 """SQL files: Prisma, Flyway, goose, dbmate, and tools that keep an up file and a down file."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

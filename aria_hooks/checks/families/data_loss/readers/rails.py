@@ -1,7 +1,5 @@
 """Rails migrations."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Reading and writing items and slices."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Any
 

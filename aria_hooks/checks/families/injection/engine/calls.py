@@ -1,7 +1,5 @@
 """Calls: into the project's own code, to what the language's table knows, and to the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Hashable, Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """Methods of lists, maps, configs and string builders. The languages' names for them do not clash."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 from .access import appended, element_of, extended, read_item, read_slice, write_item
@@ -26,7 +24,7 @@ from .values import (
     truth,
 )
 
-Method = Callable[[Call, Box], Value | None]
+type Method = Callable[[Call, Box], Value | None]
 
 
 def call_container(call: Call, box: Box) -> Value | None:

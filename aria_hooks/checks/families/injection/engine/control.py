@@ -1,7 +1,5 @@
 """Branches, loops and exits."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 

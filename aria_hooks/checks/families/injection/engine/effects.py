@@ -1,7 +1,5 @@
 """The vocabulary of the languages' tables: sources, sanitisers and what merely passes data on."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 
 from . import guards
@@ -26,7 +24,7 @@ from .values import (
 )
 from .variables import assign
 
-Place = int | str
+type Place = int | str
 
 
 def when(test: Callable[[Call], object], effect: Effect, otherwise: Effect | None = None) -> Effect:

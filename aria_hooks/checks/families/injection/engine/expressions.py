@@ -1,7 +1,5 @@
 """Literals, definitions, casts and assignments."""
 
-from __future__ import annotations
-
 import re
 from functools import reduce
 

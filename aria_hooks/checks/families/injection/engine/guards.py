@@ -1,7 +1,5 @@
 """What a test shows about the request data in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -160,7 +158,7 @@ def _compiled(pattern: str) -> Any:
     quiet.log_errors = False
     try:
         return re2.compile(pattern.replace(r"\Z", r"\z"), quiet)
-    except (re2.error, UnicodeError):
+    except re2.error, UnicodeError:
         return None
 
 

@@ -1,10 +1,8 @@
 """What the engine needs to be told about a language."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from .tree import Definition, Node
 from .values import Value
@@ -15,11 +13,10 @@ if TYPE_CHECKING:
     from .lowering import Lowering
     from .machine import Call, Machine
 
-T = TypeVar("T")
-Effect = Callable[["Call"], Value | None]  # None means that the row does not apply
+type Effect = Callable[[Call], Value | None]  # None means that the row does not apply
 
 
-class Names(Generic[T]):
+class Names[T]:
     """Rows keyed by API names with spaces between them.
 
     A name is exact (`os.system`), has one star (`*.execute`, `ldap3*.search`, `base64.*`), or has alternatives at

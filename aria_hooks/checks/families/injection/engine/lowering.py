@@ -1,7 +1,5 @@
 """What the lowering of every grammar shares. A method `on_KIND` lowers nodes of that kind."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple

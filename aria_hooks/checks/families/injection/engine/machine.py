@@ -1,7 +1,5 @@
 """The interpreter's working memory, which the modules beside it act on."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -40,7 +38,7 @@ class Flow(NamedTuple):
         return DOUBT not in self.taint.marks
 
 
-Outcome = tuple[Value, State]
+type Outcome = tuple[Value, State]
 
 
 class Machine:
@@ -164,4 +162,4 @@ class Call(NamedTuple):
         return Data(taints, name=self.name)
 
 
-Handler = Callable[[Machine, Node], Value]
+type Handler = Callable[[Machine, Node], Value]

@@ -4,11 +4,9 @@ A mark is a kind of sink that the data is safe for, `no X` for a text that it ca
 begins, or one of the words defined here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
-Marks = frozenset[str]
+type Marks = frozenset[str]
 
 DOUBT = "doubt"  # it went through, or was tested by, code that cannot be seen
 RESOLVED = "resolved"  # a path without `..`, so that testing its start means something

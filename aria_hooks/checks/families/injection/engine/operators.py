@@ -1,7 +1,5 @@
 """Operators and string formatting, folded where the operands are constant."""
 
-from __future__ import annotations
-
 import operator
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -120,7 +118,7 @@ def _fold(symbol: str, left: Value, right: Value, divides_integers: bool) -> Val
                 return None
             try:
                 result = _FOLDS[symbol](first, second)
-            except (ArithmeticError, TypeError, ValueError):
+            except ArithmeticError, TypeError, ValueError:
                 return None
             is_whole = symbol == "/" and divides_integers and isinstance(first, int) and isinstance(second, int)
             results.append(Const(int(result) if is_whole else result))

@@ -1,7 +1,5 @@
 """One language's files in one snapshot: loads modules, enters functions and gathers the flows."""
 
-from __future__ import annotations
-
 import gc
 from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
@@ -29,7 +27,7 @@ _MAX_LOADING = 3  # modules whose top levels wait for one another
 _MAX_LINKS = 6
 _MAX_LOADED = 400_000  # characters; their trees take about sixty times that
 
-Target = tuple[str, tuple[str, ...]]  # a file, and the members to take from it
+type Target = tuple[str, tuple[str, ...]]  # a file, and the members to take from it
 
 
 class Run(NamedTuple):

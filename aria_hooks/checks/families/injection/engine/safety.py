@@ -1,7 +1,5 @@
 """When request data is harmless at a sink."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 
@@ -29,7 +27,7 @@ def is_harmless(kind: str, taint: Taint) -> bool:
     return kind in marks or _HARMLESS_WHEN[kind](lacks, taint.before, marks)
 
 
-_Lacks = Callable[..., bool]
+type _Lacks = Callable[..., bool]
 
 
 def _stays_quoted(lacks: _Lacks, before: str, marks: Marks) -> bool:

@@ -1,13 +1,11 @@
 """Tells when one more turn of a loop could show nothing new."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterator, Sequence
 
 from .state import State
 from .values import HOLE, UNKNOWN, Box, Const, Data, Taint, Value, options, string
 
-Change = tuple[Value | None, Value | None]  # what a place held before a turn, and after it
+type Change = tuple[Value | None, Value | None]  # what a place held before a turn, and after it
 
 
 def has_settled(start: State, before: State, after: State, unbound: Container[str], turns: int) -> bool:

@@ -1,7 +1,5 @@
 """The vocabulary for sinks in the languages' tables."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,9 +1,7 @@
 """The variables, containers and facts at one point of a program."""
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from .marks import DOUBT, STRUCTURED, Marks
 from .values import (
@@ -32,9 +30,7 @@ from .values import (
     truth,
 )
 
-Key = tuple[Scope | None, str] | str  # a variable, or the name of an attribute that a library object was given
-K = TypeVar("K")
-V = TypeVar("V")
+type Key = tuple[Scope | None, str] | str  # a variable, or the name of an attribute that a library object was given
 
 
 class State:
@@ -180,7 +176,7 @@ class _Gains(dict[Origin, Marks]):
         return gained
 
 
-def _differing(ours: dict[K, V], theirs: dict[K, V], shared: dict[K, V]) -> list[K]:
+def _differing[K, V](ours: dict[K, V], theirs: dict[K, V], shared: dict[K, V]) -> list[K]:
     """What only we hold stays as it is, unless it hides a shared value that they still see."""
     changed = [key for key, value in theirs.items() if ours.get(key) is not value]
     return changed + [key for key in ours.keys() - theirs.keys() if key in shared]

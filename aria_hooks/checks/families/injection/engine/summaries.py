@@ -1,7 +1,5 @@
 """What came of a call of a costly function, which stands in for later calls that are like it."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple
 

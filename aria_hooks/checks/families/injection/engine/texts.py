@@ -1,7 +1,5 @@
 """Rows for strings, regular expressions and collections, which the languages share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -27,7 +25,7 @@ def reshapes(fold: Callable[..., Any] | None = None, subject: Place = "self") ->
         if fold and string(value) is not None and all(len(one) == 1 for one in known):
             try:
                 return Const(fold(string(value), *(one[0] for one in known)))
-            except (TypeError, ValueError):
+            except TypeError, ValueError:
                 return UNKNOWN
         text = call.state.as_text(value)
         return Data(text.taints, text.text if fold is None else HOLE, call.name)

@@ -21,8 +21,6 @@ A target is a name, attribute, index, list or dict, a `default` (target, value),
 A `choose` whose name is `statement` has no value. Exits are `return`, `raise`, `break`, `continue` and `result`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple

@@ -1,7 +1,5 @@
 """What the interpreter knows about a value. Values never change: containers live in the state, behind a `Ref`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os.path import commonprefix
 from typing import Any, NamedTuple
@@ -15,8 +13,8 @@ MAX_TAINTS = 24
 MAX_DOUBTFUL = 2
 MAX_OPTIONS = 8
 
-Origin = tuple[str, ...]  # the source, then the keys and parts that were taken from it
-Facts = Mapping[Origin, Marks]  # what a test has shown of an origin and all its parts
+type Origin = tuple[str, ...]  # the source, then the keys and parts that were taken from it
+type Facts = Mapping[Origin, Marks]  # what a test has shown of an origin and all its parts
 NO_MARKS: Marks = frozenset()
 NO_FACTS: Facts = {}
 
@@ -270,7 +268,7 @@ def common_text(texts: Sequence[str]) -> str:
     return texts[0] if len(set(texts)) == 1 else commonprefix(texts).rstrip(HOLE) + HOLE  # noqa: RUF071
 
 
-Side = tuple[Value, Facts, bool | None]  # a value, the facts where it arose, and its truth if that is known
+type Side = tuple[Value, Facts, bool | None]  # a value, the facts where it arose, and its truth if that is known
 
 
 def conclude(sides: Sequence[Side], widen: bool = False) -> Value:

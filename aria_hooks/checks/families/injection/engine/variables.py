@@ -1,7 +1,5 @@
 """Names, attributes and assignment."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from .access import child_name, exact_items, extended, part_of, read_item, read_slice, write_item

@@ -1,7 +1,5 @@
 """One module for each language: the signs of a fault in its libraries, and how its frameworks declare routes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast

@@ -1,7 +1,5 @@
 """Go: golang-jwt, go-jose, go-oidc, crypto/tls; net/http, gorilla/mux, chi, Gin, Echo and Fiber."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

@@ -1,7 +1,5 @@
 """Java: JJWT, java-jwt, Nimbus, JSSE, Apache HttpClient, Netty; Spring, JAX-RS, Shiro and Spring Security."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

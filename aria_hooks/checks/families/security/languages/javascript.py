@@ -1,7 +1,5 @@
 """JavaScript and TypeScript: jsonwebtoken, jose, Node's TLS; Express, Koa, Fastify, Hono, NestJS and Next.js."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

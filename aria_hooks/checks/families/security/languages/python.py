@@ -1,7 +1,5 @@
 """Python: PyJWT, python-jose, requests, httpx, aiohttp, ssl; Django, REST framework, Flask and FastAPI."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

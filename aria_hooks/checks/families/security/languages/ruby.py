@@ -1,7 +1,5 @@
 """Ruby: ruby-jwt, OpenSSL, Faraday, HTTParty, RestClient; Rails controllers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

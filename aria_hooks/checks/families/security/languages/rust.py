@@ -1,7 +1,5 @@
 """Rust: jsonwebtoken, reqwest, native-tls, openssl; axum, Actix Web and Rocket."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING

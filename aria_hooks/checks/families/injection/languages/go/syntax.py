@@ -1,7 +1,5 @@
 """Lowers Go."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar

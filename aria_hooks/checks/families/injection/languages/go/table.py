@@ -1,7 +1,5 @@
 """Go's sources, sinks and sanitisers: net/http, Gin, Echo, Fiber, chi and gorilla/mux."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Lowers Java."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, ClassVar
 
 from ...engine.lowering import Case, Lowering, children, declaration, each, group, loop, switch, text_of, unescape

@@ -1,7 +1,5 @@
 """Java's sources, sinks and sanitisers: servlets, Spring and JAX-RS. Types go by their simple names."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """JavaScript's sources, sinks and sanitisers: Express, Koa, Fastify, Hono, Nest, Next.js and the browser."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Built-ins and methods of strings on constants, so that a condition made of them is known."""
 
-from __future__ import annotations
-
 import string as alphabets
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +25,7 @@ def _folds(function: Callable[..., Any], otherwise: Effect = inert) -> Effect:
             return otherwise(call)
         try:
             return Const(function(*known) if given is None else function(known))
-        except (ArithmeticError, TypeError, ValueError):
+        except ArithmeticError, TypeError, ValueError:
             return otherwise(call)
 
     return result

@@ -1,7 +1,5 @@
 """Request data that arrives through a form, a serializer or a parser of arguments."""
 
-from __future__ import annotations
-
 from ...engine.access import write_item
 from ...engine.effects import source, when
 from ...engine.language import Effect

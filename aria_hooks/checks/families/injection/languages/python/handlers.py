@@ -1,7 +1,5 @@
 """How Python's web frameworks call a view, and where an import leads."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Iterator

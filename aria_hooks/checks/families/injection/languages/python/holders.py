@@ -1,7 +1,5 @@
 """Standard-library objects that hold a value, and calls that run a function for their caller."""
 
-from __future__ import annotations
-
 from ...engine import effects, texts
 from ...engine.access import element_of, exact_items, extended, read_item, write_item
 from ...engine.containers import call_container, mapped

@@ -1,7 +1,5 @@
 """What Python's built-ins and common libraries do to data that passes through them."""
 
-from __future__ import annotations
-
 import re
 
 from ...engine import effects, sinks, texts

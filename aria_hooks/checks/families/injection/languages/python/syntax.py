@@ -1,7 +1,5 @@
 """Lowers Python."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, ClassVar
 
@@ -112,7 +110,8 @@ class Python(Lowering):
     def on_comparison_operator(self, syntax: SgNode) -> Node:
         operands = self.all(syntax)
         symbols = [child.kind() for child in syntax.children() if not child.is_named()]
-        return Node("and", *map(binary, symbols, operands, operands[1:])) if symbols and operands[1:] else OPAQUE
+        comparisons = list(map(binary, symbols, operands, operands[1:], strict=False))
+        return Node("and", *comparisons) if comparisons else OPAQUE
 
     def on_conditional_expression(self, syntax: SgNode) -> Node:
         chosen, test, otherwise = [*self.all(syntax), OPAQUE, OPAQUE, OPAQUE][:3]

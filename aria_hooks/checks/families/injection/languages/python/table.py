@@ -1,7 +1,5 @@
 """Python's sources and sinks."""
 
-from __future__ import annotations
-
 from ...engine import effects, sinks
 from ...engine.access import parts
 from ...engine.containers import joined
