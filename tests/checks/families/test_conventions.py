@@ -49,6 +49,7 @@ def test_what_is_intended_or_is_not_code_passes(changes):
         "probe.py": SWALLOW + "    else:\n        return a\n",
         "feature.py": "def run(options):\n    if options.debug:\n        breakpoint()\n",
         "provided.py": "import sys\nif sys.version_info < (3,):\n    text = unicode\nprint(_('hello'))\n",
+        "newest.py": "lazy import json\nA = frozendict(a=[*row for row in json.loads('[]')]), sentinel('B')\n",
         "star.py": "from os import *\nprint(getcwd())\n",
         "tests/test_a.py": SWALLOW,
         "vendor/a.py": "breakpoint()\n",

@@ -93,7 +93,7 @@ def _code(file: FileChange, changed: Iterable[Line], lines: list[str]) -> Iterat
             counted = number - 1
         is_comment = text.lstrip().startswith(("#", "//", "/*", "* ", "*/", '"""')) or text.strip() == "*"
         is_bump = re.search(r"""(?i)version\w{0,9} ?= ?["'(]v?\d""", text)
-        if not (is_comment or is_bump or quotes % 2 or text.startswith(("import ", "from "))):
+        if not (is_comment or is_bump or quotes % 2 or text.startswith(("import ", "from ", "lazy "))):
             yield text
 
 

@@ -54,7 +54,7 @@ def parse_python(text: str) -> None:
 
     options = ("--isolated", "--no-cache", "--select=E902", "--output-format=json", "--stdin-filename=audited.py")
     try:
-        command = [find_ruff_bin(), "check", *options, "--preview", "--target-version=py315", "-"]
+        command = [find_ruff_bin(), "check", *options, "--target-version=py315", "-"]
         done = run_program(command, Path(sys.prefix), Deadline(_RUFF_SECONDS), text.encode())
         errors = parse_json(done.stdout)
     except (AuditError, OSError, ValueError) as error:

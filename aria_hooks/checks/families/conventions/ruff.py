@@ -18,7 +18,7 @@ _MAX_REPORT_BYTES = 64 * 1024 * 1024
 _OPTIONS = (
     *("check", "--isolated", "--no-cache", "--no-fix", "--exit-zero", "--no-respect-gitignore"),
     *("--config=exclude=[]", "--select=F821,F823,S110,S112,T100", "--output-format=json"),
-    "--target-version=py314",  # the project's own is unknown, and the newest knows every builtin
+    "--target-version=py315",  # the project's own is unknown, and the newest knows every builtin
 )
 
 

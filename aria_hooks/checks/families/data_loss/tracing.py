@@ -30,7 +30,8 @@ _ESCAPES = {"n": "\r", "r": "\r", "t": " "}
 class Tracer:
     def __init__(self, text: str, language: str) -> None:
         root = parse(text, language)
-        if error := root.find(kind="ERROR"):
+        errors = (node for node in root.find_all(kind="ERROR") if node.text() != "lazy")  # the grammar lacks it
+        if error := next(errors, None):
             raise Unreadable(f"it has a syntax error near line {line_of(error)}")
         self._language = language
         self._heredocs = _heredocs(root) if language == "ruby" and "<<" in text else {}

@@ -85,7 +85,7 @@ def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:
 
 
 def _defined_by(code: str) -> list[str]:
-    if code.startswith(("import ", "from ")):
+    if code.removeprefix("lazy ").startswith(("import ", "from ")):
         return re.findall(r"\w+", code.partition("import")[2])
     defined = [first or second for first, second in re.findall(_DEFINES, code[:300])[:1]]
     return defined + re.findall(r"^(\w+)[.\[]", code)  # as in `ALLOWED.add("a")`

@@ -26,7 +26,7 @@ def find_callers(change: Change, language: str, edits: Sequence[Edit]) -> Iterat
 
 def _imported_names(text: str) -> set[str]:
     """The words of import statements, and the last steps of quoted paths."""
-    statements = " ".join(re.findall(r"\n(?:from|import) (.{0,200})", f"\n{text}"))
+    statements = " ".join(re.findall(r"\n(?:from|import|lazy) (.{0,200})", f"\n{text}"))
     quoted = re.findall(r"""/([^/"'\s]{1,200}?)(?:\.js)?["']""", text)
     return {*re.findall(r"\w+", statements), *quoted}
 

@@ -124,6 +124,10 @@ def test_a_column_that_is_refilled_from_memory(losses, read, severity):
     assert [loss.partition(":")[0] for loss in losses({"migrations/2_x.js": text})] == [severity]
 
 
+def test_a_migration_with_a_lazy_import(losses):
+    assert losses({"alembic/versions/b_x.py": "lazy import json\n" + alembic("op.drop_table('users')")}) == [TABLE]
+
+
 def test_a_squashed_django_migration_repeats_old_drops(losses):
     squashed = django("migrations.DeleteModel('Order')", attributes="replaces = [('shop', '0002_x')]")
     assert losses({"shop/migrations/0002_squashed.py": squashed}) == []

@@ -74,7 +74,7 @@ SIGNS = (
         "random.",
         r"(?<![\w.])random\.(?:random|randint|randrange|choices?|sample|getrandbits|randbytes)\(",
         judges.weak_random,
-        r"(?m)\A(?![\s\S]*\brandom = )[\s\S]*^[ \t]*import .{0,80}\brandom\b(?<!Random import random)",
+        r"(?m)\A(?![\s\S]*\brandom = )[\s\S]*^[ \t]*(?:lazy )?import .{0,80}\brandom\b(?<!Random import random)",
     ),
     Sign(
         RANDOM,

@@ -20,7 +20,7 @@ class Python(Lowering):
         {"expression_statement", "parenthesized_expression", "await", "type", "decorator", "as_pattern_target"}
         | {"with_item", "if_clause"}
     )
-    LISTS = frozenset({"list", "set", "pattern_list", "tuple_pattern", "list_pattern"})
+    LISTS = frozenset({"pattern_list", "tuple_pattern", "list_pattern"})
     BLOCKS = frozenset({"module", "block", "with_clause", "with_statement", "else_clause", "ERROR"})
 
     on_binary_operator = on_boolean_operator = Lowering.on_binary_expression
@@ -30,6 +30,8 @@ class Python(Lowering):
     def on_string(self, syntax: SgNode) -> Node:
         start, *inside = syntax.named_children()
         prefix = start.text().lower()
+        if "t" in prefix:  # a template keeps its values apart from its text
+            return group([*map(self.first, children(syntax, "interpolation")), OPAQUE])
         pieces = []
         for piece in inside:
             if piece.kind() == "interpolation":
@@ -41,8 +43,13 @@ class Python(Lowering):
                 pieces.append(const(text.replace("{{", "{").replace("}}", "}") if "f" in prefix else text))
         return pieces[0] if len(pieces) == 1 and pieces[0].kind == "const" else Node("concat", *pieces)
 
+    def on_list(self, syntax: SgNode) -> Node:
+        return Node("list", *map(_with_star_outside, self.all(syntax)))
+
+    on_set = on_list
+
     def on_tuple(self, syntax: SgNode) -> Node:
-        return Node("list", *self.all(syntax), name="tuple")
+        return Node("list", *map(_with_star_outside, self.all(syntax)), name="tuple")
 
     on_expression_list = on_tuple
 
@@ -92,8 +99,10 @@ class Python(Lowering):
         return Node("pair", self.field(syntax, "key"), self.field(syntax, "value"))
 
     def on_list_comprehension(self, syntax: SgNode) -> Node:
-        item = self.field(syntax, "body")
+        item = _with_star_outside(self.field(syntax, "body"))
         body = Node("yield", Node("list", *item.kids) if item.kind == "pair" else item)
+        if item.kind == "spread":
+            body = each(name("<item>"), item.kids[0], Node("yield", name("<item>")))
         for clause in reversed(children(syntax, "for_in_clause", "if_clause")):
             if clause.kind() == "if_clause":
                 body = Node("choose", self.first(clause), body, NOTHING)
@@ -252,6 +261,18 @@ class Python(Lowering):
         definition = Definition(text_of(syntax, "name"), syntax, fields, lambda: self.field(syntax, "body"))
         definition.bases = [base for base in self.all(syntax.field("superclasses")) if base.kind != "keyword"]
         return Node("declare", name(definition.name), Node("class", value=definition))
+
+
+def _with_star_outside(item: Node) -> Node:
+    """The grammar reads `[*a.b()]` as `[(*a).b()]`."""
+    inner = item
+    while inner.kind in ("call", "attribute", "index", "slice"):
+        first, *others = inner.kids
+        if first.kind == "spread":
+            inner.kids = (first.kids[0], *others)
+            return Node("spread", item)
+        inner = first
+    return item
 
 
 def _imported(statement: SgNode) -> Iterator[tuple[str, str]]:
