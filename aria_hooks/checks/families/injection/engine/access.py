@@ -27,6 +27,8 @@ from .values import (
 _MAX_ORIGIN = 8
 _MAX_NAME = 200
 _MAX_ITEMS = 256  # a larger container is not copied for each write
+# Pages commonly send their visitor on to the host that the browser asked for, or back to where it came from.
+_PLACE_HEADERS = ("host", "x-forwarded-host", "referer", "referrer")
 
 
 def child_name(owner: Value, member: str) -> str:
@@ -35,12 +37,17 @@ def child_name(owner: Value, member: str) -> str:
 
 def parts(state: State, taints: Iterable[Taint], step: str) -> list[Taint]:
     """The taints of one part of the data. A test of the part says nothing about the whole."""
-    # Pages commonly send their visitor back to where the browser says it came from.
-    extra = {"redirect"} if step.lower() in ("referer", "referrer", "http_referer") else set()
-    return [
-        Taint((*origin[:_MAX_ORIGIN], step), trail, marks - {STRUCTURED} | extra, before, codecs).knowing(state.facts)
+    found = [
+        Taint((*origin[:_MAX_ORIGIN], step), trail, marks - {STRUCTURED}, before, codecs).knowing(state.facts)
         for origin, trail, marks, before, codecs in taints
     ]
+    if step.lower() in _PLACE_HEADERS:
+        return [taint.marked(["redirect"]) if _is_header(taint.origin[0]) else taint for taint in found]
+    return found
+
+
+def _is_header(source: str) -> bool:
+    return "header" in source.lower() or source.endswith(".get")
 
 
 def part_of(state: State, owner: Value, step: str) -> Value:

@@ -164,5 +164,8 @@ def _compiled(pattern: str) -> Any:
 
 def group_marks(pattern: str) -> Marks:
     """What the groups of a match cannot contain."""
-    start, end = pattern.find("("), pattern.rfind(")")
-    return alphabet_marks(pattern[start : end + 1] if 0 <= start < end else pattern)
+    grouped, depth = "", 0
+    for atom in re.findall(_ATOM, pattern[:_MAX_PATTERN]):
+        depth += atom.startswith("(") - (atom == ")")
+        grouped += atom if depth else ""
+    return alphabet_marks(grouped or pattern)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from .marks import Marks, lacking
+from .marks import ROOTED, Marks, lacking
 from .values import HOLE, Taint
 
 
@@ -49,6 +49,10 @@ def _markup(lacks: _Lacks, before: str, marks: Marks) -> bool:
     return lacks("<")
 
 
+def _path(lacks: _Lacks, before: str, marks: Marks) -> bool:
+    return any(map(lacks, ("..", "../", ".", "/"))) or (ROOTED in marks and bool(before.strip("/")))
+
+
 def _url(lacks: _Lacks, before: str, marks: Marks) -> bool:
     is_local = "starts /" in marks and ("no start //" in marks or lacks("//"))
     return pins_host(before) or is_local or lacks("/", ".") or (lacks("/") and "//" not in before)
@@ -61,7 +65,7 @@ _HARMLESS_WHEN: dict[str, Callable[[_Lacks, str, Marks], bool]] = {
     "code": lambda lacks, before, marks: lacks("(") or lacks("a") or _stays_quoted(lacks, before, marks),
     "template": lambda lacks, *_: lacks("{"),
     "ldap": lambda lacks, *_: lacks(*"*()"),
-    "path": lambda lacks, *_: any(map(lacks, ("..", "../", ".", "/"))),
+    "path": _path,
     "xss": _markup,
     "xxe": lambda lacks, *_: any(map(lacks, ("<", "<!DOCTYPE", "<!ENTITY", "DOCTYPE"))),
     "ssrf": _url,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .effects import Place, when
+from .effects import Place
 from .language import Effect
 from .machine import Call
 from .marks import STRUCTURED
@@ -25,7 +25,7 @@ def sink(kind: str, *places: Place, role: str = "") -> Effect:
     """The first of the places that was given must not hold request data. The default is the first argument."""
 
     def check(call: Call) -> Value:
-        call.machine.report(kind, call.method, call.node, _text_taints(call, call.get(*places or (0,))), role)
+        call.machine.report(kind, call.method, call.node, text_taints(call, call.get(*places or (0,))), role)
         return call.result()
 
     return check
@@ -40,22 +40,10 @@ def sink_all(kind: str, *places: Place) -> Effect:
     return check
 
 
-def _text_taints(call: Call, value: Value) -> list[Taint]:
+def text_taints(call: Call, value: Value) -> list[Taint]:
     """A map or an object is no query, command or path, whatever it holds."""
     texts = [one for one in options(value) if not (box := call.state.box(one)) or box.is_sequence]
     return [taint for text in texts for taint in call.state.as_text(text).taints]
-
-
-def sql_text(*places: Place) -> Effect:
-    """For method names that other libraries use too: the text must look like SQL, or the receiver like a database."""
-
-    def applies(call: Call) -> object:
-        texts = [taint.before for taint in _text_taints(call, call.get(*places))]
-        statement = r"(?i)\b(?:select|insert|update|delete|where|from|order by|drop|create|alter|call|exec|pragma)\s"
-        database = r"(?i)\b(?:db|con|cur|c|tx|pg|pool|knex)\b|conn|cursor|sql|database|engine|session|psycopg|sequelize"
-        return texts and (re.search(statement, " ".join(texts)) or re.search(database, call.name.rpartition(".")[0]))
-
-    return when(applies, sink("sql", *places))
 
 
 def run_program(call: Call, words: list[Value]) -> Value:

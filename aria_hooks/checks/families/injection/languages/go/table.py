@@ -10,12 +10,13 @@ from aria_hooks.repo.snapshot import Snapshot
 from ...engine import effects, sinks, texts
 from ...engine.access import appended
 from ...engine.containers import call_container, joined
+from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, alias, decodes, encodes, inert, passes, source, when
 from ...engine.expressions import request_model
 from ...engine.guards import facts_of
 from ...engine.language import Effect, Entry, Language, Names
 from ...engine.machine import Call, Machine
-from ...engine.marks import HARMLESS, URL_KINDS
+from ...engine.marks import HARMLESS, ROOTED, URL_KINDS
 from ...engine.sinks import html, sink
 from ...engine.tree import Definition, Node
 from ...engine.values import UNKNOWN, Box, Data, Value
@@ -63,6 +64,11 @@ def _append(call: Call) -> Value:
     box = call.state.box(call.get(0))
     start = box if box and box.is_sequence else Box("list", {}, None if box else call.get(0))
     return call.state.new(appended(start, list(call.arguments[1:])))
+
+
+def _cleans(call: Call) -> Value:
+    taints = effects.resolves(call).taints
+    return call.result(taint.marked([ROOTED]) if set(taint.before) == {"/"} else taint for taint in taints)
 
 
 def _print(call: Call) -> Value:
@@ -125,10 +131,10 @@ _CALLS: dict[str, Effect] = {
     "html.EscapeString template.HTMLEscapeString": encodes(HTML),
     "ldap.EscapeFilter": effects.sanitises("ldap"),
     "filepath.Base path.Base": effects.sanitises("path"),
-    "filepath.{Join,Clean,Abs} path.{Join,Clean}": effects.resolves,
+    "filepath.{Join,Clean,Abs} path.{Join,Clean}": _cleans,
     "filepath.IsLocal": effects.proves(["path"]),
-    "*.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw,Where,Order}": sinks.sql_text(0),
-    "*.{QueryContext,QueryRowContext,ExecContext,PrepareContext}": sinks.sql_text(1),
+    "*.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw,Where,Order}": sql_text(0),
+    "*.{QueryContext,QueryRowContext,ExecContext,PrepareContext}": sql_text(1),
     "exec.Command": sinks.program(),
     "exec.CommandContext": lambda call: sinks.program()(call._replace(arguments=call.arguments[1:])),
     "template.New*.Parse": sink("template"),

@@ -8,6 +8,7 @@ from aria_hooks.repo.snapshot import Snapshot
 
 from ...engine import effects, sinks, texts
 from ...engine.containers import joined
+from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, alias, decodes, encodes, passes, source, using, when
 from ...engine.expressions import SCALAR_TYPES, request_model
 from ...engine.language import Effect, Entry, Language, Names
@@ -94,7 +95,7 @@ _CALLS: dict[str, Effect] = {
     "*.{normalize,toRealPath,getCanonicalPath,getCanonicalFile}": passes("self", marks=[RESOLVED]),
     "FilenameUtils.getName File.getName *.getFileName": effects.sanitises("path"),
     "*.{executeQuery,executeUpdate,prepareStatement,prepareCall,addBatch,createNativeQuery,createQuery}": sink("sql"),
-    "*.{execute,query,queryForList,queryForObject,queryForMap,update,batchUpdate}": sinks.sql_text(0),
+    "*.{execute,query,queryForList,queryForObject,queryForMap,update,batchUpdate}": sql_text(0),
     "Runtime*.exec": when(lambda call: call.state.box(call.get(0)), sinks.program(0), sink("command")),
     "ProcessBuilder ProcessBuilder.command": sinks.program(),
     "ScriptEngine*.eval GroovyShell.evaluate *ExpressionParser.parseExpression": sink("code"),

@@ -7,6 +7,7 @@ from aria_hooks.repo.snapshot import Snapshot
 
 from ...engine import effects, sinks, texts
 from ...engine.access import extended
+from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, decodes, encodes, inert, passes, source, using, when
 from ...engine.expressions import SCALAR_TYPES, request_model
 from ...engine.language import Effect, Entry, Language, Names
@@ -99,7 +100,7 @@ def _to_string(call: Call) -> Value | None:
 
 def _sql(call: Call) -> Value | None:
     text = call.option("text") if call.state.box(call.get(0)) else call.get(0)
-    return sinks.sql_text(0)(call._replace(arguments=[text]))
+    return sql_text(0)(call._replace(arguments=[text]))
 
 
 _READS: dict[str, Effect] = {
@@ -114,6 +115,7 @@ _READS: dict[str, Effect] = {
 }
 
 _CALLS: dict[str, Effect] = {
+    "*.get": _sql,  # ahead of a map's `get`, which takes every call
     **texts.CAMEL_CASE_METHODS,
     "request.{get,header,param,query,text} context.get": _input(),
     "request.{json,formData,parseBody}": _input(STRUCTURED),
@@ -149,9 +151,6 @@ _CALLS: dict[str, Effect] = {
     "path.{dirname,extname,parse}": effects.takes_part(0),
     "path.isAbsolute fs*.{existsSync,statSync,stat,access}": inert,
     "*.{query,execute,all,run,prepare,exec,any,one,many,none}": _sql,
-    "*.get": lambda call: (
-        (_sql(call) if "?" not in call.name[:1] or "db" in call.name.lower() else None) or texts.keyed(call)
-    ),
     "*.{$queryRawUnsafe,$executeRawUnsafe,whereRaw,orderByRaw,havingRaw,joinRaw} knex*.raw *knex.raw": sink("sql"),
     "*db.raw sequelize*.literal": sink("sql"),
     "child_process.{exec,execSync} shelljs.exec execa.{command,execaCommand}": sink("command"),

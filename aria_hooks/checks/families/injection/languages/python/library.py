@@ -2,7 +2,7 @@
 
 import re
 
-from ...engine import effects, sinks, texts
+from ...engine import databases, effects, sinks, texts
 from ...engine.access import element_of, exact_items, parts, read_item, write_item
 from ...engine.calls import call_method
 from ...engine.containers import call_container, filtered, joined, mapped, quantified
@@ -298,7 +298,8 @@ ROWS: dict[str, Effect] = {
     "urllib.parse.quote": when(lambda call: string(call.get(1, "safe")) == "", encodes(_URL_PART), encodes(_URL_PATH)),
     "urllib.parse.{quote_plus,urlencode} django.utils.http.urlencode": encodes(_URL_PART),
     "*.{unquote,unquote_plus,unquote_to_bytes,url_unquote,url_unescape}": _unquote,
-    "html.escape cgi.escape escape *.{escape,escape_silent,conditional_escape,xhtml_escape,html_escape}": encodes(HTML),
+    "html.escape cgi.escape escape *.{escape_silent,conditional_escape,xhtml_escape,html_escape}": encodes(HTML),
+    "*.escape": when(databases.is_on_database, sanitises("sql"), encodes(HTML)),
     "html.unescape *.unescape": decodes(HTML),
     "bleach.{clean,linkify} nh3.clean *.{strip_tags,escapejs,format_html}": sanitises("xss"),
     "xml.sax.saxutils.quoteattr": sanitises("xss", "xpath"),

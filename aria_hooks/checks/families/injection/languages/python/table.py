@@ -3,11 +3,12 @@
 from ...engine import effects, sinks
 from ...engine.access import parts
 from ...engine.containers import joined
+from ...engine.databases import sql_text
 from ...engine.effects import alias, is_on, source, using, when
 from ...engine.language import Effect, Language, Names
 from ...engine.machine import Call
 from ...engine.marks import DOUBT, STRUCTURED, URL_KINDS
-from ...engine.sinks import html, sink, sink_all, sql_text
+from ...engine.sinks import html, sink, sink_all
 from ...engine.values import NONE, Const, Data, Taint, Value, constants, string, truth
 from . import folding, forms, handlers, holders, library
 from .syntax import Python
