@@ -1,9 +1,10 @@
 """Methods of lists, maps, configs and string builders. The languages' names for them do not clash."""
 
 from collections.abc import Callable
+from functools import reduce
 
 from .access import appended, element_of, extended, read_item, read_slice, write_item
-from .guards import for_all_elements, membership
+from .guards import ELEMENT, for_all_elements, membership
 from .machine import Call
 from .operators import contains, set_test
 from .values import (
@@ -16,6 +17,7 @@ from .values import (
     Ref,
     Value,
     both,
+    common,
     constants,
     informed,
     join,
@@ -67,7 +69,8 @@ def _append(call: Call, box: Box) -> Value:
     if call.method == "add" and len(call.arguments) == 2:
         return _insert(call, box, _position(call.get(0)), [call.get(1)])
     values = [call.state.as_text(value) for value in call.arguments] if box.kind == "text" else call.arguments
-    return _store(call, appended(box, [call.machine.passing(value, call.node) for value in values]))
+    stored = _store(call, appended(box, [call.machine.passing(value, call.node) for value in values]))
+    return UNKNOWN if call.method == "push" else stored  # which gives the new length
 
 
 def _take(call: Call, box: Box, position: int | None) -> Value:
@@ -206,7 +209,8 @@ def mapped(call: Call, source: Value, function: Value) -> Value:
         return call.machine.program.apply(call._replace(receiver=NONE, arguments=[item], keywords={}), function)
 
     if box and box.is_sequence and box.rest is None and len(box.items) <= 32:
-        return call.state.new_list([result(item) for item in box.items.values()])
+        results = [result(item) for item in box.items.values()]
+        return call.state.new_list(results)
     item = result(element_of(call.state, source))
     return call.state.new_list([], item)
 
@@ -226,7 +230,11 @@ def quantified(call: Call, tests: Value, is_all: bool) -> Value:
     answers = [truth(test) for test in box.contents] if box and not box.rest else [None]
     if None not in answers:
         return Const(all(answers) if is_all else any(answers))
-    holds = Data(if_true=both(facts, for_all_elements(facts)))
+    # One test went the other way. That says something only of data that each of them was about.
+    others = [test.if_false if is_all else test.if_true for test in box.contents] if box else []
+    shown = {origin: marks for origin, marks in reduce(common, others or [NO_FACTS]).items() if ELEMENT not in origin}
+    is_sure = box and (not box.rest or len({origin[:2] for origin in shown}) == 1)
+    holds = Data(if_true=both(facts, for_all_elements(facts)), if_false=shown if is_sure else NO_FACTS)
     return holds if is_all else negation(holds)
 
 

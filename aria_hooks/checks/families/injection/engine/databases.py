@@ -14,7 +14,7 @@ _DATABASE = (
 )
 _DRIVER = r"(?i)(?:sqlite3?|asyncpg|jdbc\w*)(?:\.verbose)?(?:\.(?:Database\w*|connect))?$"
 _PREPARED = r"\.(?:[pP]repare(?:x|Named|[xX]?Context)?|(?:Named)?Stmt(?:x|Context)?|query)\."
-_EVERYDAY_VERBS = frozenset({"get", "all", "run", "any", "one", "many", "none", "fetch", "update"})
+_EVERYDAY_VERBS = frozenset({"get", "all", "run", "any", "one", "many", "none", "each", "fetch", "update"})
 
 
 def sql_text(*places: Place) -> Effect:

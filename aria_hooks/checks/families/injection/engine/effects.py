@@ -6,7 +6,7 @@ from . import guards
 from .access import parts, read_item
 from .language import Effect
 from .machine import Call
-from .marks import HARMLESS, RESOLVED, Marks
+from .marks import HARMLESS, RESOLVED, ROOTED, Marks
 from .operators import doubted
 from .tree import Node
 from .values import (
@@ -78,12 +78,12 @@ def sanitises(*marks: str) -> Effect:
     return passes(marks=marks)
 
 
-def takes_part(*places: Place) -> Effect:
+def takes_part(*places: Place, marks: Iterable[str] = ()) -> Effect:
     """The result is a part of the input, so a test of it is no test of the whole."""
 
     def result(call: Call) -> Value:
         taints = parts(call.state, call.state.taints(call.get(*places)), call.method)
-        return Data(taints, name=call.name, if_false=guards.host_facts(taints))
+        return Data([taint.marked(marks) for taint in taints], name=call.name, if_false=guards.host_facts(taints))
 
     return result
 
@@ -163,6 +163,12 @@ def joins_path(call: Call) -> Value:
 
 def resolves(call: Call) -> Value:
     return call.result(taint.marked([RESOLVED]) for taint in joins_path(call).taints)
+
+
+def cleans(call: Call) -> Value:
+    """Joins and resolves. An absolute piece does not replace the pieces before it."""
+    taints = resolves(call).taints
+    return call.result(taint.marked([ROOTED]) if set(taint.before) == {"/"} else taint for taint in taints)
 
 
 def stops(call: Call) -> Value:

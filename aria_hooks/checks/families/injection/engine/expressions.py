@@ -26,7 +26,8 @@ def _list(machine: Machine, node: Node) -> Value:
     plain: list[Value] = []
     for kid in node.kids:
         if kid.kind == "spread":
-            box, plain = extended(machine.state, appended(box, plain), machine.run(kid.kids[0])), []
+            spread = machine.run(kid.kids[0])
+            box, plain = extended(machine.state, appended(box, plain), spread), []
         else:
             plain.append(machine.run(kid))
     return machine.state.new(appended(box, plain) if plain else box)
@@ -150,7 +151,18 @@ def _index(machine: Machine, node: Node) -> Value:
 
 
 def _opaque(machine: Machine, node: Node) -> Value:
-    return doubted(machine.state, [machine.run(kid) for kid in node.kids]) if node.kids else UNKNOWN
+    values = [machine.run(kid) for kid in node.kids]
+    return doubted(machine.state, values) if values else UNKNOWN
+
+
+def _slice(machine: Machine, node: Node) -> Value:
+    values = [machine.run(kid) for kid in node.kids]
+    return read_slice(machine.state, *values)
+
+
+def _concat(machine: Machine, node: Node) -> Value:
+    values = [machine.run(kid) for kid in node.kids]
+    return machine.state.concat(values)
 
 
 HANDLERS: dict[str, Handler] = {
@@ -158,8 +170,8 @@ HANDLERS: dict[str, Handler] = {
     "name": read_name,
     "attribute": lambda machine, node: read_attribute(machine, node, machine.run(node.kids[0]), node.name),
     "index": _index,
-    "slice": lambda machine, node: read_slice(machine.state, *[machine.run(kid) for kid in node.kids]),
-    "concat": lambda machine, node: machine.state.concat([machine.run(kid) for kid in node.kids]),
+    "slice": _slice,
+    "concat": _concat,
     "binary": _binary,
     "not": lambda machine, node: negation(machine.run(node.kids[0])),
     "list": _list,

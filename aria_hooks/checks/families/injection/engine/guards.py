@@ -145,6 +145,12 @@ def matched_texts(pattern: str) -> list[str]:
     return [text for text in (*TELLING, "..", "../") if is_usable and _matches(pattern, text)]
 
 
+def strips_parents(pattern: str) -> bool:
+    """Whether it takes every `../` from the start of a path."""
+    compiled = _compiled(pattern[:_MAX_PATTERN])
+    return bool(compiled and compiled.fullmatch("../" * 20))
+
+
 def _matches(pattern: str, text: str) -> bool:
     compiled = _compiled(pattern)
     return bool(compiled and compiled.search(text))

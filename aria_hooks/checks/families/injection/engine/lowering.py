@@ -115,7 +115,7 @@ class Lowering:
             return Node("not", operand)
         if operator in ("&", "*"):
             return operand
-        return binary("-" if operator == "-" else "^", const(0), operand)  # `+text` is a number too
+        return binary(operator if operator in ("+", "-") else "^", const(0), operand)
 
     def on_assignment_expression(self, syntax: SgNode) -> Node:
         return assignment(self.field(syntax, "left"), text_of(syntax, "operator"), self.field(syntax, "right"))

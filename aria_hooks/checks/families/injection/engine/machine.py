@@ -47,7 +47,7 @@ class Machine:
         self.language: Language = program.language
         self._handlers = program.handlers
         self.scope = scope
-        self.state: State = state
+        self.state: State = state  # running code replaces it, so read it only afterwards
         self.entry_path = scope.path
         self.function = function
         self.steps = 0

@@ -10,7 +10,7 @@ type Marks = frozenset[str]
 
 DOUBT = "doubt"  # it went through, or was tested by, code that cannot be seen
 RESOLVED = "resolved"  # a path without `..`, so that testing its start means something
-ROOTED = "rooted"  # resolved from `/`, so that it stays inside a folder that it is appended to
+ROOTED = "rooted"  # resolved and with no `..` left, so that it stays inside a folder that it is appended to
 STRUCTURED = "structured"  # a whole map or list, which frameworks send as JSON
 TEXT_KINDS = frozenset({"sql", "command", "code", "template", "xpath", "ldap", "path", "xss", "xxe"})
 URL_KINDS = frozenset({"ssrf", "redirect"})

@@ -9,7 +9,7 @@ from .containers import filtered, joined, mapped, quantified
 from .effects import Place, inert, passes, takes_part
 from .language import Effect
 from .machine import Call
-from .marks import DOUBT, STRUCTURED, lacking
+from .marks import DOUBT, RESOLVED, ROOTED, STRUCTURED, lacking
 from .operators import contains, operate, printf
 from .values import HOLE, NONE, UNKNOWN, Box, Const, Data, Function, Value, constants, join, retaint, string, with_facts
 
@@ -81,6 +81,9 @@ def replaces(subject: Place, old: Place, new: Place, is_pattern: bool = False, i
         else:
             # Taking out `../` leaves it behind in `....//`.
             marks = lacking(set(guards.matched_texts(wanted) if is_regex else [wanted]) - {"../"})
+        is_resolved = text.taints and all(RESOLVED in taint.marks for taint in text.taints)
+        if is_regex and is_resolved and guards.strips_parents(wanted):
+            marks |= {ROOTED}
         if string(call.get(subject)) is not None and not is_regex and HOLE not in wanted:
             return call.get(subject)
         return Data(

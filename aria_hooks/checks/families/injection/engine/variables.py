@@ -183,8 +183,8 @@ def assign(machine: Machine, target: Node, value: Value, declares: bool = False)
 
 
 def _assign_slice(machine: Machine, target: Node, value: Value) -> None:
-    state = machine.state
     owner, start, stop, _ = (machine.run(kid) for kid in target.kids)
+    state = machine.state
     if (box := state.box(owner)) and box.is_sequence and isinstance(owner, Ref):
         before = [] if constants(start) == [None] else [read_slice(state, owner, NONE, start)]
         after = [] if constants(stop) == [None] else [read_slice(state, owner, stop, NONE)]

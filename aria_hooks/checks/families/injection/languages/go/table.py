@@ -13,13 +13,13 @@ from ...engine.containers import call_container, joined
 from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, alias, decodes, encodes, inert, passes, source, when
 from ...engine.expressions import request_model
-from ...engine.guards import facts_of
+from ...engine.guards import absent, facts_of
 from ...engine.language import Effect, Entry, Language, Names
 from ...engine.machine import Call, Machine
-from ...engine.marks import HARMLESS, ROOTED, URL_KINDS
+from ...engine.marks import HARMLESS, URL_KINDS
 from ...engine.sinks import html, sink
 from ...engine.tree import Definition, Node
-from ...engine.values import UNKNOWN, Box, Data, Value
+from ...engine.values import UNKNOWN, Box, Data, Value, string
 from .syntax import Go
 
 
@@ -66,9 +66,8 @@ def _append(call: Call) -> Value:
     return call.state.new(appended(start, list(call.arguments[1:])))
 
 
-def _cleans(call: Call) -> Value:
-    taints = effects.resolves(call).taints
-    return call.result(taint.marked([ROOTED]) if set(taint.before) == {"/"} else taint for taint in taints)
+def _contains_any(call: Call) -> Value:
+    return Data(if_false=absent(call.get(0).taints, string(call.get(1)) or ""))
 
 
 def _print(call: Call) -> Value:
@@ -107,10 +106,11 @@ _CALLS: dict[str, Effect] = {
     "append": _append,
     "len": texts.length,
     "panic os.Exit log.{Fatal,Fatalf}": effects.stops,
-    "log.* fmt.{Print,Printf,Println,Errorf} http.Error": inert,
+    "log.* fmt.{Print,Printf,Println,Errorf} http.Error strconv.{Itoa,FormatInt}": inert,
     "strconv.{Atoi,ParseInt,ParseUint,ParseFloat,ParseBool} uuid.Parse net.ParseIP": lambda call: Data(
         if_true=facts_of(call.get(0).taints, HARMLESS)
     ),
+    "time.Parse": effects.proves(HARMLESS, 1),
     "fmt.Sprintf": texts.formats(),
     "fmt.{Sprint,Sprintln}": lambda call: call.state.concat(call.arguments),
     "strings.{ToLower,ToUpper,TrimSpace,Trim,TrimPrefix,TrimSuffix,TrimLeft,TrimRight,Fields,NewReader}": passes(0),
@@ -118,6 +118,8 @@ _CALLS: dict[str, Effect] = {
     "strings.Join": lambda call: joined(call, call.get(1), call.get(0)),
     "strings.{Replace,ReplaceAll}": texts.replaces(0, 1, 2),
     "strings.Contains slices.Contains": texts.has(0, 1),
+    "strings.ContainsAny": _contains_any,
+    "strings.EqualFold": texts.equals,
     "strings.HasPrefix": texts.starts_with(0, 1),
     "strings.HasSuffix": texts.ends_with(0, 1),
     "regexp.{MustCompile,Compile}": texts.regex,
@@ -131,7 +133,7 @@ _CALLS: dict[str, Effect] = {
     "html.EscapeString template.HTMLEscapeString": encodes(HTML),
     "ldap.EscapeFilter": effects.sanitises("ldap"),
     "filepath.Base path.Base": effects.sanitises("path"),
-    "filepath.{Join,Clean,Abs} path.{Join,Clean}": _cleans,
+    "filepath.{Join,Clean,Abs} path.{Join,Clean}": effects.cleans,
     "filepath.IsLocal": effects.proves(["path"]),
     "*.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw,Where,Order}": sql_text(0),
     "*.{QueryContext,QueryRowContext,ExecContext,PrepareContext}": sql_text(1),

@@ -12,6 +12,7 @@ from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, alias, decodes, encodes, passes, source, using, when
 from ...engine.expressions import SCALAR_TYPES, request_model
 from ...engine.language import Effect, Entry, Language, Names
+from ...engine.lowering import text_of
 from ...engine.machine import Call, Machine
 from ...engine.marks import DOUBT, HARMLESS, RESOLVED, URL_KINDS
 from ...engine.sinks import html, sink
@@ -43,11 +44,14 @@ def _entry(machine: Machine, definition: Definition, node: Node) -> Entry:
 
 def _argument(machine: Machine, parameter: Parameter) -> Value:
     annotations, type_ = {last_name(one) for one in parameter.decorators}, last_name(parameter.type)
-    if not annotations & _INPUTS or type_ in SCALAR_TYPES or parameter.type is None:
+    if not annotations & _INPUTS or parameter.type is None or parameter.target.at is None:
+        return UNKNOWN
+    spelling = text_of(parameter.target.at, "type")
+    if type_ in SCALAR_TYPES or re.sub(r"^(?:List|Set|Optional)<|>$|\[\]$", "", spelling) in SCALAR_TYPES:
         return UNKNOWN
     marks = [DOUBT] if annotations & {"Pattern", "Valid"} else []
     data = machine.source(parameter.target, "parameter", parameter.target.name, marks=marks)
-    is_plain = type_ in ("String", "MultipartFile") or "String" in parameter.type.text
+    is_plain = type_ in ("String", "MultipartFile") or "String" in spelling
     return data if is_plain else request_model(machine, parameter.target, data, machine.run(parameter.type))
 
 

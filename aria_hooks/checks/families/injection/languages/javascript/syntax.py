@@ -50,6 +50,18 @@ class JavaScript(Lowering):
         )
         return Node("concat", *pieces)
 
+    def on_unary_expression(self, syntax: SgNode) -> Node:
+        if text_of(syntax, "operator") == "+":
+            return Node("call", name("Number"), self.first(syntax))
+        return super().on_unary_expression(syntax)
+
+    def on_binary_expression(self, syntax: SgNode) -> Node:
+        left = syntax.field("left")
+        if left and text_of(left, "operator") == "typeof" and text_of(syntax, "right")[1:-1] in ("number", "boolean"):
+            test = Node("call", name("isFinite"), self.first(left))
+            return Node("not", test) if "!" in text_of(syntax, "operator") else test
+        return super().on_binary_expression(syntax)
+
     def on_regex(self, syntax: SgNode) -> Node:
         return Node("call", name("RegExp"), const(text_of(syntax, "pattern")), const(text_of(syntax, "flags")))
 
@@ -65,7 +77,8 @@ class JavaScript(Lowering):
     def on_call_expression(self, syntax: SgNode) -> Node:
         callee, given = self.lower(syntax.field("function") or syntax.field("constructor")), syntax.field("arguments")
         if given and given.kind() == "template_string":
-            return OPAQUE  # a tag receives the values apart from the text
+            # A tag receives the values apart from the text.
+            return group([*map(self.lower, children(given, "template_substitution")), OPAQUE])
         arguments = self.all(given)
         if dotted(callee) == "require" and arguments and isinstance(arguments[0].value, str):
             return _import(arguments[0].value)

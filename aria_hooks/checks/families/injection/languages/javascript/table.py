@@ -7,15 +7,17 @@ from aria_hooks.repo.snapshot import Snapshot
 
 from ...engine import effects, sinks, texts
 from ...engine.access import extended
+from ...engine.containers import call_container
 from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, decodes, encodes, inert, passes, source, using, when
 from ...engine.expressions import SCALAR_TYPES, request_model
+from ...engine.guards import facts_of
 from ...engine.language import Effect, Entry, Language, Names
 from ...engine.machine import Call, Machine
-from ...engine.marks import DOUBT, HARMLESS, STRUCTURED, URL_KINDS
+from ...engine.marks import DOUBT, HARMLESS, ROOTED, STRUCTURED, TEXT_KINDS, URL_KINDS
 from ...engine.sinks import html, sink
 from ...engine.tree import Definition, Node, Parameter, last_name, literals
-from ...engine.values import NONE, UNKNOWN, Data, Value, string
+from ...engine.values import NONE, UNKNOWN, Data, Taint, Value, join, negation, retaint, string
 from .syntax import JavaScript
 
 _SUFFIXES = ("", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts")
@@ -23,8 +25,9 @@ _VERBS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE"})
 _RESPONSES = frozenset({"res", "resp", "response", "reply"})
 # These check a request before its handler runs.
 _VALIDATORS = ("express-validator", "celebrate", "schema:", "zValidator", "validateRequest", "validate(")
-_FILE_CALLS = "readFile writeFile appendFile unlink rm rmdir readdir mkdir open copyFile rename"
+_FILE_CALLS = "readFile writeFile appendFile unlink rm rmdir readdir mkdir open"
 _FILES = "{" + ",".join(f"{call},{call}Sync" for call in _FILE_CALLS.split()) + ",createReadStream,createWriteStream}"
+_COPIES = "{cp,cpSync,copyFile,copyFileSync,rename,renameSync}"
 
 
 def _locate(snapshot: Snapshot, importer: str, module: str, member: str) -> Iterator[str]:
@@ -99,8 +102,41 @@ def _to_string(call: Call) -> Value | None:
 
 
 def _sql(call: Call) -> Value | None:
-    text = call.option("text") if call.state.box(call.get(0)) else call.get(0)
+    text = join([call.option("text"), call.option("sql")]) if call.state.box(call.get(0)) else call.get(0)
     return sql_text(0)(call._replace(arguments=[text]))
+
+
+def _condition(call: Call) -> Value | None:
+    """TypeORM's query builder takes a condition as SQL."""
+    built = [taint for taint in call.get(0).taints if taint.before and "QueryBuilder" in call.name]
+    return sink("sql")(call._replace(arguments=[Data(built)])) if built else None
+
+
+def _is_number(call: Call) -> Value:
+    """Of the text itself, or of `Number(text)`, which unlike `parseInt` reads all of it."""
+    value = call.get(0)
+    return Data(if_true=value.if_true if value.name == "Number" else facts_of(call.state.taints(value), HARMLESS))
+
+
+def _contents(call: Call) -> Value | None:
+    """`Object.keys` and its like. The keys of an object that the program made are its own."""
+    box = call.state.box(call.get(0))
+    known = box and box.kind == "dict" and call_container(call._replace(receiver=call.get(0), arguments=()), box)
+    return known or passes(0, marks=[STRUCTURED])(call)
+
+
+def _resolve(call: Call) -> Value:
+    """An absolute piece replaces the folder before it."""
+
+    def bare(taint: Taint) -> Taint:
+        return taint if taint.before.strip("/") else taint._replace(marks=taint.marks - {ROOTED})
+
+    return effects.resolves(call._replace(arguments=[retaint(piece, bare) for piece in call.arguments]))
+
+
+def _attaches(call: Call) -> Value:
+    call.machine.sends_html = False
+    return call.receiver
 
 
 _READS: dict[str, Effect] = {
@@ -112,6 +148,11 @@ _READS: dict[str, Effect] = {
     "*.{length,size}": when(lambda call: call.receiver.taints, inert),
     # Upload middleware chooses these itself.
     "request.file*.{path,filename,destination,tempFilePath}": inert,
+    # Multer drops the folders of an upload's name.
+    "request.file*.originalname": when(
+        lambda call: not call.machine.mentions(["preservePath"]), effects.takes_part("self", marks=["path"])
+    ),
+    "URL.pathname": lambda call: retaint(call.receiver, lambda taint: taint._replace(before="/")),
 }
 
 _CALLS: dict[str, Effect] = {
@@ -121,9 +162,13 @@ _CALLS: dict[str, Effect] = {
     "request.{json,formData,parseBody}": _input(STRUCTURED),
     "String": texts.to_text,
     "*.toString": _to_string,
-    "Number parseInt parseFloat Boolean BigInt Date Math.* Number.{parseInt,parseFloat} Array.isArray": inert,
-    "Number.{isInteger,isFinite} validator.{isInt,isUUID,isAlphanumeric,isNumeric}": effects.proves(HARMLESS),
-    "isNaN": lambda call: Data(if_false=(effects.proves(HARMLESS)(call) or UNKNOWN).if_true),
+    "Number": lambda call: Data(name="Number", if_true=facts_of(call.get(0).taints, HARMLESS)),
+    "parseInt parseFloat Boolean BigInt Date Math.* Number.{parseInt,parseFloat} Array.isArray": inert,
+    "isFinite Number.{isInteger,isSafeInteger,isFinite}": _is_number,
+    "isNaN": lambda call: negation(_is_number(call)),
+    "Number.isNaN": when(lambda call: call.get(0).name == "Number", lambda call: negation(_is_number(call)), inert),
+    "validator.{isInt,isUUID,isAlphanumeric,isNumeric}": effects.proves(HARMLESS),
+    "validator.isIP net.{isIP,isIPv4,isIPv6}": effects.proves(TEXT_KINDS),
     "RegExp": texts.regex,
     "regex*.{test,exec}": texts.matches("self", 0),
     "*.match": texts.matches(0, "self"),
@@ -137,7 +182,8 @@ _CALLS: dict[str, Effect] = {
     "util.promisify": effects.same,
     "util.format": texts.formats(),
     "JSON.stringify": lambda call: call.state.concat([Data(call.state.taints(call.get(0)))]),
-    "JSON.parse Object.{keys,values,entries} URLSearchParams querystring.parse qs.parse": passes(0, marks=[STRUCTURED]),
+    "Object.{keys,values,entries}": _contents,
+    "JSON.parse URLSearchParams querystring.parse qs.parse": passes(0, marks=[STRUCTURED]),
     "URL url.{URL,parse}": _url,
     "btoa": encodes(BASE64),
     "atob Buffer.from": decodes(BASE64),
@@ -147,12 +193,15 @@ _CALLS: dict[str, Effect] = {
     "xss sanitize-html dompurify.sanitize DOMPurify.sanitize": effects.sanitises("xss"),
     "mysql*.{escape,escapeId,format} sqlstring.* pg-format": effects.sanitises("sql"),
     "path.basename": effects.sanitises("path"),
-    "path.{join,resolve,normalize,relative}": effects.resolves,
-    "path.{dirname,extname,parse}": effects.takes_part(0),
+    "path.{join,normalize}": effects.cleans,
+    "path.{resolve,relative}": _resolve,
+    "path.{dirname,parse}": effects.takes_part(0),
+    "path.extname": effects.takes_part(0, marks=["path"]),
     "path.isAbsolute fs*.{existsSync,statSync,stat,access}": inert,
-    "*.{query,execute,all,run,prepare,exec,any,one,many,none}": _sql,
+    "*.{query,execute,all,run,prepare,exec,any,one,many,none,oneOrNone,manyOrNone,each,unsafe}": _sql,
+    "*.{where,andWhere,orWhere,having}": _condition,
     "*.{$queryRawUnsafe,$executeRawUnsafe,whereRaw,orderByRaw,havingRaw,joinRaw} knex*.raw *knex.raw": sink("sql"),
-    "*db.raw sequelize*.literal": sink("sql"),
+    "*db.raw sequelize*.literal *Prisma.raw drizzle-orm.sql.raw": sink("sql"),
     "child_process.{exec,execSync} shelljs.exec execa.{command,execaCommand}": sink("command"),
     "child_process.{spawn,spawnSync,execFile,execFileSync}": _spawn,
     "eval vm.{runInNewContext,runInThisContext,runInContext,Script,compileFunction}": sink("code"),
@@ -163,6 +212,7 @@ _CALLS: dict[str, Effect] = {
     "xpath.{select,select1,evaluate,parse}": sink("xpath"),
     "*.search": using("ldap", lambda call: sink("ldap")(call._replace(arguments=[call.option("filter")]))),
     f"fs.{_FILES} fs.promises.{_FILES} fs-extra.{_FILES}": sink("path"),
+    f"fs.{_COPIES} fs.promises.{_COPIES} fs-extra.{_COPIES}": sinks.sink_all("path", 0, 1),
     "response.{sendFile,download}": when(
         lambda call: call.option("root") is NONE and not isinstance(call.get(1), Data), sink("path")
     ),
@@ -170,7 +220,12 @@ _CALLS: dict[str, Effect] = {
     "http.{get,request} https.{get,request} superagent.{get,post} request-client request-client.get": _fetch,
     "node-serialize.unserialize funcster.deepDeserialize": sink("deserialization"),
     "libxmljs*.{parseXml,parseXmlString}": when(lambda call: effects.is_on(call.option("noent")), sink("xxe")),
-    "response.{send,write,end} context.html": html(),
+    # Express sends a buffer as plain bytes.
+    "response.send": when(
+        lambda call: call.machine.sends_html or not call.get(0).name.endswith(("Buffer.from", ".buffer")), html(), inert
+    ),
+    "response.{write,end} context.html": html(),
+    "response.attachment": _attaches,
     "reply.send": when(lambda call: call.machine.sends_html, html()),
     "Response next.server.NextResponse": when(
         lambda call: sinks.media_type(call, call.arguments[1:]), html(), effects.clean
