@@ -103,6 +103,12 @@ def sets_type(call: Call) -> Value:
     return Data(name=call.receiver.name)
 
 
+def attaches(call: Call) -> Value:
+    """A browser saves a download and does not show it."""
+    call.machine.sends_html = False
+    return call.receiver
+
+
 def send_html(call: Call, body: Value) -> None:
     """Maps and lists go out as JSON. A tuple is the body, then a status and headers."""
     for option in options(body):

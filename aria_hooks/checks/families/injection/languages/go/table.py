@@ -70,6 +70,11 @@ def _contains_any(call: Call) -> Value:
     return Data(if_false=absent(call.get(0).taints, string(call.get(1)) or ""))
 
 
+def _starts_with_context(call: Call) -> bool:
+    """As pgx's calls do."""
+    return "context" in call.get(0).name.lower()
+
+
 def _print(call: Call) -> Value:
     shifted = call._replace(receiver=call.get(0), arguments=call.arguments[1:])
     text = texts.formats()(shifted) if call.method == "Fprintf" else call.state.concat(shifted.arguments)
@@ -135,15 +140,20 @@ _CALLS: dict[str, Effect] = {
     "filepath.Base path.Base": effects.sanitises("path"),
     "filepath.{Join,Clean,Abs} path.{Join,Clean}": effects.cleans,
     "filepath.IsLocal": effects.proves(["path"]),
-    "*.{Query,QueryRow,Exec,Prepare,Queryx,QueryRowx,MustExec,Raw,Where,Order}": sql_text(0),
+    "*.{Query,QueryRow,Exec}": when(_starts_with_context, sql_text(1), sql_text(0)),
+    "*.{Prepare,Queryx,QueryRowx,MustExec,Raw,Where,Order}": sql_text(0),
+    "*.{Or,Not,Group,Having,Joins}": when(lambda call: "gorm" in call.name, sql_text(0)),
     "*.{QueryContext,QueryRowContext,ExecContext,PrepareContext}": sql_text(1),
+    "sqlx.DB.{Get,Select} sqlx.Tx.{Get,Select}": sql_text(1),
+    "sqlx*.{GetContext,SelectContext}": sql_text(2),
     "exec.Command": sinks.program(),
     "exec.CommandContext": lambda call: sinks.program()(call._replace(arguments=call.arguments[1:])),
     "template.New*.Parse": sink("template"),
     "xmlquery.{Find,FindOne,Query,QueryAll} htmlquery.{Find,FindOne}": sink("xpath", 1),
     "ldap.NewSearchRequest": sink("ldap", 6),
     "os.{Open,OpenFile,Create,ReadFile,WriteFile,Remove,RemoveAll,ReadDir} ioutil.{ReadFile,WriteFile}": sink("path"),
-    "context.{File,SendFile}": sink("path"),
+    "os.{Mkdir,MkdirAll} context.{File,SendFile}": sink("path"),
+    "os.Rename": sinks.sink_all("path", 0, 1),
     "http.ServeFile": sink("path", 2),
     "http.{Get,Post,Head,PostForm} http.Client.{Get,Post} http.DefaultClient.{Get,Post}": sink("ssrf"),
     "http.NewRequest": sink("ssrf", 1),

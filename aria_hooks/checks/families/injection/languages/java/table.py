@@ -100,6 +100,7 @@ _CALLS: dict[str, Effect] = {
     "FilenameUtils.getName File.getName *.getFileName": effects.sanitises("path"),
     "*.{executeQuery,executeUpdate,prepareStatement,prepareCall,addBatch,createNativeQuery,createQuery}": sink("sql"),
     "*.{execute,query,queryForList,queryForObject,queryForMap,update,batchUpdate}": sql_text(0),
+    "*.{queryForRowSet,queryForStream,sql}": sql_text(0),
     "Runtime*.exec": when(lambda call: call.state.box(call.get(0)), sinks.program(0), sink("command")),
     "ProcessBuilder ProcessBuilder.command": sinks.program(),
     "ScriptEngine*.eval GroovyShell.evaluate *ExpressionParser.parseExpression": sink("code"),
@@ -110,6 +111,8 @@ _CALLS: dict[str, Effect] = {
     "Files.{readAllBytes,readString,readAllLines,write,writeString,delete,newInputStream,newOutputStream}": sink(
         "path"
     ),
+    "Files.deleteIfExists *.transferTo": sink("path"),
+    "Files.{copy,move}": sink("path", 1),
     "File.{delete,createNewFile,listFiles}": sink("path", "self"),
     "*.{openConnection,openStream}": sink("ssrf", "self"),
     "RestTemplate.{getForObject,getForEntity,postForObject,postForEntity,exchange} HttpGet HttpPost": sink("ssrf"),

@@ -134,11 +134,6 @@ def _resolve(call: Call) -> Value:
     return effects.resolves(call._replace(arguments=[retaint(piece, bare) for piece in call.arguments]))
 
 
-def _attaches(call: Call) -> Value:
-    call.machine.sends_html = False
-    return call.receiver
-
-
 _READS: dict[str, Effect] = {
     "request.{query,body,params,cookies,headers,files,file,payload} context.{query,params,headers}": _input(STRUCTURED),
     "request.nextUrl.searchParams": _input(STRUCTURED),
@@ -225,7 +220,7 @@ _CALLS: dict[str, Effect] = {
         lambda call: call.machine.sends_html or not call.get(0).name.endswith(("Buffer.from", ".buffer")), html(), inert
     ),
     "response.{write,end} context.html": html(),
-    "response.attachment": _attaches,
+    "response.attachment": sinks.attaches,
     "reply.send": when(lambda call: call.machine.sends_html, html()),
     "Response next.server.NextResponse": when(
         lambda call: sinks.media_type(call, call.arguments[1:]), html(), effects.clean

@@ -233,6 +233,7 @@ ROWS: dict[str, Effect] = {
     "globals": effects.alias("<made>"),
     "hash id type hasattr hex *.{debug,info,warning,error,exception,log} hashlib.*": inert,
     "*.{count,rfind,rindex,isspace,islower,isupper,isascii,isprintable,isabs,is_absolute,hexdigest}": inert,
+    "*.temporary_file_path": inert,
     "flask*.abort quart.abort bottle.abort werkzeug.exceptions.abort abort sys.exit exit": effects.stops,
     "*.{lower,casefold}": texts.reshapes(str.lower),
     "*.upper": texts.reshapes(str.upper),

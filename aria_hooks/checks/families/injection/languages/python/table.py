@@ -147,7 +147,8 @@ _READS: dict[str, Effect] = {
     "environ.*": _environ,
     "http.server.*.self.{path,headers,rfile}": source(),
     "*View.self.kwargs": handlers.url_variables,
-    "*.name *.stem": when(_is_path, effects.passes("self", marks=["path"]), _upload_name),
+    "*.{name,stem,suffix}": when(_is_path, effects.passes("self", marks=["path"]), _upload_name),
+    "*.size": when(lambda call: any(map(_is_upload, call.receiver.taints)), effects.inert),
     "*.parts": when(_is_path, effects.passes("self", marks=[STRUCTURED])),
     "*.parent": when(
         _is_path, lambda call: Data(parts(call.state, call.receiver.taints, "parent"), name="pathlib.Path")
@@ -251,6 +252,9 @@ _CALLS: dict[str, Effect] = {
 
 _WRITES: dict[str, Effect] = {
     "*.content-type *.mimetype *.content_type": lambda call: sinks.sets_type(call._replace(name="type")),
+    "*.content-disposition": when(
+        lambda call: call.state.as_text(call.get(0)).text.startswith("attachment"), sinks.attaches
+    ),
     "response.{data,content}": html(),
     "response*.location": sink("redirect"),
 }
