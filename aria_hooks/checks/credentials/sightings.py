@@ -57,7 +57,8 @@ def removed_secrets(change: Change) -> Iterator[Sighting]:
 def _at_tip(change: Change) -> Iterator[Sighting]:
     for file in change.files:
         if file.new and file.added_numbers:
-            yield from _scan(file.path, file.new_text or "", file.new_lines, file.added_numbers)
+            lines = split_lines(file.new_text)  # not `new_lines`, which would keep those of every file
+            yield from _scan(file.path, file.new_text or "", lines, file.added_numbers)
 
 
 def _scan(path: str, text: str, lines: Sequence[str], numbers: Collection[int]) -> Iterator[Sighting]:

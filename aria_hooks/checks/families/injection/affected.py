@@ -13,7 +13,12 @@ from .triage import VIEW_HOOKS
 
 _LONG_LINE = 5000
 _MAX_CALLER_DEPTH = 3
-_DEFINES = r"\b(?:def|class|function|func|const|let|var|import|as) (\w+)|\b(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
+_DEFINES = (
+    r"\b(?:def|class|function|func(?: \([^()]*\))?|const|let|var|import|as) (\w+)"
+    r"|\b(?!func\(|function\()(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
+)
+_CONTROL = r"(?:if|else|for|while|do|switch|select|case|try|catch|go|defer|return)\b"
+_OPENS_NAMES = r"(?:var|const) \($|(?:lazy )?from [\w.]+ import \("  # each line inside defines some
 _PUNCTUATION_TO_SPACE = {code: " " for code in range(128) if not f"a{chr(code)}".isidentifier()}
 
 type Block = tuple[int, list[str]]  # a definition's indentation, and the names that it defines
@@ -48,7 +53,7 @@ def _changed_names(lines: Sequence[str], touched: Sequence[int], helpers: frozen
     for number, code, enclosing in _outline(lines):
         if number in changed:
             names.update(name for _, defined in enclosing[-2:] for name in defined if name != "__init__")
-        if enclosing and enclosing[-1][1]:
+        if enclosing and enclosing[-1][1] and not (code.startswith("from ") and " import " in code):
             bodies[enclosing[-1][1][0]].append(code)
     # What one method stores, another may use without calling it.
     stores = (code for name in names for code in bodies.get(name, ()) if code.startswith(("self.", "this.")))
@@ -63,7 +68,7 @@ def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:
     """Each line's number, code and enclosing definitions, judged by indentation. Decorators go with what follows."""
     enclosing: list[Block] = []
     decorators: list[tuple[int, str]] = []
-    decorated_at = 0
+    decorated_at, lists_names = 0, False
     for number, line in enumerate(lines, 1):
         code = line.lstrip()
         indent = len(line) - len(code)
@@ -76,12 +81,22 @@ def _outline(lines: Sequence[str]) -> Iterator[tuple[int, str, list[Block]]]:
         if starts_word:
             while enclosing and enclosing[-1][0] >= indent:
                 enclosing.pop()
-            is_definition = not enclosing or code.startswith(("def ", "async ")) or (indent <= 4 and code.endswith("{"))
-            if is_definition or (len(enclosing) == 1 and code.partition(" ")[0].isupper()):
+            if not enclosing:
+                lists_names = re.match(_OPENS_NAMES, code) is not None
                 enclosing.append((indent, _defined_by(code)))
+            elif lists_names and len(enclosing) == 1:
+                enclosing.append((indent, _words(code.partition("=")[0])))
+            elif _is_member(code, indent, len(enclosing)) and (defined := _defined_by(code)):
+                enclosing.append((indent, defined))
         while decorators:
             yield *decorators.pop(), enclosing
         yield number, code, enclosing
+
+
+def _is_member(code: str, indent: int, depth: int) -> bool:
+    if code.startswith(("def ", "async ")) or (depth == 1 and code.partition(" ")[0].isupper()):
+        return True
+    return indent <= 4 and code.endswith("{") and not re.match(_CONTROL, code)
 
 
 def _defined_by(code: str) -> list[str]:

@@ -8,12 +8,15 @@ from aria_hooks.repo.change import Change
 
 from .triage import WORDS, Edit, audited_language, is_bundle, reads_request
 
+# Half of many repositories, which git would otherwise read only for us to drop.
+_NEVER_AUDITED = [f":(exclude,glob)**/{folder}/**" for folder in ("test", "tests", "vendor", "node_modules")]
+
 
 def find_callers(change: Change, language: str, edits: Sequence[Edit]) -> Iterator[str]:
     """Files that read requests and name both a weakened helper and its module."""
     weakened, words = [edit for edit in edits if edit.helpers], WORDS[language]
     helpers = sorted({name for edit in weakened for name in edit.helpers})
-    naming = change.head.paths_with(helpers, [f"*.{suffix}" for suffix in words.suffixes.split()])
+    naming = change.head.paths_with(helpers, [*(f"*.{suffix}" for suffix in words.suffixes.split()), *_NEVER_AUDITED])
     paths = [path for path in naming if audited_language(path) and change.covers(path)]
     change.head.load_texts(filter(None, map(change.head.entry, paths)))
     for path in paths:

@@ -34,7 +34,7 @@ _DEFENCES = (
     "raise |throw |abort(| not in |.includes("
 )
 _BRACED_HEADER = (
-    r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch)\b)"
+    r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch|func)\b)"
     r"(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"
 )
 # It looks back from `def`, since a search that starts with a word is several times as fast.
@@ -44,6 +44,7 @@ _BRACED_REMARKS = r"\n[ \t]*(?://[^\n{%`]*|/\*\*(?:[^`{%*]|\*(?!/)){0,4000}\*/)(
 _BUILDS = r"""f["']|["'] [%+]|\+ ["']|[fF]ormat\(|\$\{|Sprintf|shell"""
 _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shell"
 VIEW_HOOKS = ("setup", "dispatch", "initial", "prepare")  # run before a Python view's verb, and may store request data
+_URL_VARIABLES = r"self\.kwargs"
 _SMALL_FILE = 4000
 _CALLER_LEVELS = 2
 _MAX_FUNCTIONS = 300
@@ -100,11 +101,11 @@ class Edit(NamedTuple):
 
 
 def reads_request(text: str, words: Words) -> bool:
-    return has_any(text, words.frameworks) or _matches_read(text, words)
+    return _any_of(words.frameworks, words.reads, _URL_VARIABLES).search(text.encode()) is not None
 
 
 def _matches_read(code: str, words: Words) -> bool:
-    return re.search(words.reads, code) is not None or "self.kwargs" in code
+    return re.search(words.reads, code) is not None or re.search(_URL_VARIABLES, code) is not None
 
 
 def has_any(text: str, words: str) -> bool:
@@ -112,10 +113,10 @@ def has_any(text: str, words: str) -> bool:
 
 
 @cache
-def _any_of(words: str) -> Any:
+def _any_of(words: str, *patterns: str) -> Any:
     import re2  # one pass over the text, where `in` takes one for each word
 
-    return re2.compile("|".join(map(re.escape, words.split("|"))).encode())
+    return re2.compile("|".join([*map(re.escape, words.split("|")), *patterns]).encode())
 
 
 def audited_language(path: str) -> str | None:
@@ -157,11 +158,11 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
     if text == old or is_bundle(file.path, text):
         return None
     if not old:
-        return Edit(file, True, frozenset()) if may_read_request(text, text, words) else None
+        return Edit(file, True, frozenset()) if may_read_request(text, words) else None
     added, removed = added_text(file), removed_text(file)
     may_weaken = has_any(removed, words.defences) or has_any(added, words.sinks) or _matches_read(added, words)
     may_weaken = may_weaken or re.search(_BUILDS_QUERY, added) is not None
-    may_enter = may_read_request(text, text, words)
+    may_enter = may_read_request(text, words)
     if not (may_weaken or may_enter):
         return None
     before, after = _functions(old, words), _functions(text, words)
@@ -169,7 +170,9 @@ def _edit(file: FileChange, words: Words) -> Edit | None:
     if not changed and not _differs(old, text, words):
         return None
     names = changed.union(re.findall(r"(?m)^(\w+) =", added), _classes_in(changed, after))
-    has_entries = may_enter and may_read_request(text, _neighbourhood(after, names), words)
+    has_entries = may_enter and (
+        has_any(text, words.frameworks) or may_read_request(_neighbourhood(after, names), words)
+    )
     weakened = {
         name for name in changed & before.keys() if may_weaken and _is_weakened(before[name], after[name], words)
     }
@@ -196,9 +199,9 @@ def _differs(old: str | None, new: str, words: Words) -> bool:
     return old is None or (old != new and re.sub(words.remarks, "", old) != re.sub(words.remarks, "", new))
 
 
-def may_read_request(text: str, code: str, words: Words) -> bool:
-    """Whether this code in a file reads a request, or hands one to a helper and has a sink for the answer."""
-    if has_any(text, words.frameworks) or _matches_read(code, words):
+def may_read_request(code: str, words: Words) -> bool:
+    """Whether it reads a request, or hands one to a helper and has a sink for the answer."""
+    if reads_request(code, words):
         return True
     return re.search(r"\(request[,)]", code) is not None and has_any(code, words.sinks)
 
@@ -209,7 +212,7 @@ def entry_test(text: str, words: Words) -> Callable[[str], bool]:
         return lambda _: True
     readers = [f"{name}(" for name, body in _functions(text, words).items() if name and reads_request(body, words)]
     readers += ["self."] if any(f"{hook}(" in readers for hook in VIEW_HOOKS) else []
-    return lambda code: may_read_request(code, code, words) or any(call in code for call in readers[:_MAX_FUNCTIONS])
+    return lambda code: may_read_request(code, words) or any(call in code for call in readers[:_MAX_FUNCTIONS])
 
 
 def _neighbourhood(functions: dict[str, str], names: set[str]) -> str:

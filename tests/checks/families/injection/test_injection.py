@@ -202,6 +202,40 @@ def test_a_changed_constant_affects_the_functions_that_use_it(changes, name):
     assert len(findings(changes, {"app.py": code}, {"app.py": code.replace("= True", "= False")})) == 1
 
 
+GO_VIEW = """package main
+import ("net/http"; "os")
+var (
+\tstrict = true
+)
+func (s *Server) name(q string) (string, error) {
+\tif q != "" {
+\t\tif strict {
+\t\t\tq = "a.txt"
+\t\t}
+\t}
+\treturn q, nil
+}
+
+func (s *Server) view(w http.ResponseWriter, r *http.Request) {
+\tname, _ := s.name(r.FormValue("q"))
+\tos.Open("/srv/" + name)
+}
+"""
+
+
+@pytest.mark.parametrize("edit", [("= true", "= false"), ('= "a.txt"', '+= ".txt"')])
+def test_a_go_method_or_grouped_variable_affects_its_users(changes, edit):
+    assert len(findings(changes, {"main.go": GO_VIEW}, {"main.go": GO_VIEW.replace(*edit)})) == 1
+
+
+def test_a_name_in_a_bracketed_import_affects_its_users(changes):
+    imports = "from helpers import (\n    loose,\n    strict as tidy,\n    other,\n)\n\n\n"
+    code = imports + HEADER + FAULT.replace("+ host", "+ tidy(host)")
+    helpers = {"helpers.py": "def strict(text):\n    return int(text)\n\n\ndef loose(text):\n    return text\n"}
+    after = {"app.py": code.replace("strict as", "loose as")}
+    assert len(findings(changes, {"app.py": code} | helpers, after)) == 1
+
+
 def test_a_flow_through_unseen_code_only_warns(changes):
     (finding,) = findings(changes, {}, {"app.py": HEADER + FAULT.replace("+ host", "+ library.convert(host)")})
     assert finding.severity is Severity.MAJOR
