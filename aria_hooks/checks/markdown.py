@@ -158,11 +158,11 @@ class Markdown:
 def resolve_link(source: str, target: str) -> str | None:
     """The repository path that a link in file `source` names: `source` itself for `#anchor`, and "" for the root.
 
-    None for a URL, a site-absolute path, a template, or a path that leaves the repository (as `../../issues` does).
+    None for a URL, a site's own path (`/a`, `@/a.md`), a template, or one that leaves the repository (`../../issues`).
     """
     from urllib.parse import unquote
 
-    if re.search(r"^[\w+.-]+:|^[/~]|[{}$<>*|]", target):
+    if re.search(r"^[\w+.-]+:|^[/~@]|[{}$<>*|]", target):
         return None
     relative = unquote(re.sub(r"\\(?=[^\w.])", "", re.split(r"[#?]", target)[0]))
     if not relative:

@@ -92,6 +92,6 @@ def test_new_links(changes):
     before = {"docs/a.md": "# A & B\n", "docs/old.md": "[broken before](nowhere.md)\n", "lib": ("120000", "../lib")}
     page = (
         "[typo](A.md)\n[a](a.md#a--b) [site](a.html) [route](../api/) [issues](../../../issues) [link](../lib/x.md)\n"
-        "[moved here](nowhere.md)\n"
+        "[moved here](nowhere.md) [Zola](@/docs/a.md)\n"
     )
     assert found(changes, before, {"docs/b.md": page, "docs/old.md": "\n"}) == [("broken-link", "docs/b.md", 1)]

@@ -21,6 +21,7 @@ _DANGEROUS_SQL = (
     r"|\bdrop\b(?!\s+(?:index|constraint|default|not|foreign|primary|view|trigger|function|type|sequence|policy)\b)"
 )
 _SCHEMA_SQL = r"(?i)\b(?:table|view)\b"
+_DROPS = (Action.DROP, Action.DROP_IF_EXISTS, Action.DROP_COLUMN)
 _OWN_FOLDER_NAMES = ("migration.sql", "up.sql", "migration.ts", "migration.js")  # each migration has a folder
 
 
@@ -72,8 +73,13 @@ def _mark_new_steps(change: Change, files: list[FileChange], steps: dict[str, li
             kept[file.path] = Counter(map(_identity, _readable_steps(migration)))
             moved += kept[file.path] - Counter(map(_identity, steps.get(file.path, ())))
     for path, found in steps.items():
+        renames = any(step.action in (Action.RENAME, Action.RENAME_COLUMN) for step in found)
+        had = set(kept[path])
         for step in found:
             identity = _identity(step)
+            if identity in had and step.action in _DROPS and not renames:  # again, as in a branch for each database
+                yield ChangedStep(path, step, is_new=False)
+                continue
             old = kept[path] if kept[path][identity] > 0 else moved
             yield ChangedStep(path, step, is_new=old[identity] <= 0)
             old[identity] -= 1

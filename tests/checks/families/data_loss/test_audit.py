@@ -17,6 +17,12 @@ def test_an_old_drop_is_not_new_when_it_is_moved_or_reformatted(losses):
     assert len(losses({"migrations/2_x.sql": DROP + "TRUNCATE users;"}, before)) == 1
 
 
+def test_an_old_drop_that_its_file_repeats_loses_nothing_more(losses):
+    before = {"migrations/2_x.sql": DROP}
+    assert losses({"migrations/2_x.sql": DROP * 2}, before) == []
+    assert len(losses({"migrations/2_x.sql": DROP + "ALTER TABLE users RENAME phone TO email;" + DROP}, before)) == 1
+
+
 def test_an_old_drop_does_not_excuse_its_copy_for_another_database(changes):
     after = {"a/migrations/2.sql": DROP + "SELECT 1;", "b/migrations/2.sql": DROP}
     [finding] = changes.check("data_loss", {"b/migrations/2.sql": "-- old\n" + DROP}, after).findings

@@ -17,6 +17,7 @@ SCALAR_TYPES = frozenset(
     "BigInteger UUID UUID4 Decimal date datetime time LocalDate LocalDateTime Instant Date int8 int16 int32 int64 uint "
     "uint8 uint16 uint32 uint64 float32 float64 Time PositiveInt NonNegativeInt StrictInt conint Literal".split()
 )
+_CONSTRAINT = r'validator|pattern|regex|(?:binding|validate):"[^"]*(?:oneof|uuid|alpha|num|hex|eq=)'
 _MAX_MODEL_NESTING = 2
 _BUILDER_TYPES = frozenset({"strings.Builder", "bytes.Buffer"})
 
@@ -112,7 +113,7 @@ def request_model(machine: Machine, node: Node, data: Value, type_: Value, depth
         value = read_item(machine.state, data, Const(field.target.name))
         spelling = field.type.text if field.type else ""
         is_text = "str" in spelling.lower() and "constr" not in spelling and "Literal" not in spelling
-        is_checked = field.decorators or any(word in cls.definition.text for word in ("validator", "pattern", "regex"))
+        is_checked = field.decorators or re.search(_CONSTRAINT, cls.definition.text)
         fields[field.target.name] = UNKNOWN if not is_text else doubted(machine.state, [value]) if is_checked else value
         named_types = (machine.state.get((cls.scope.parent, word)) for word in re.findall(r"\w+", spelling))
         inner = next((one for one in named_types if isinstance(one, Class)), None)

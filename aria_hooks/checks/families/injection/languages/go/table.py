@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from aria_hooks.checks.imports.interface import folders_above
 from aria_hooks.repo.snapshot import Snapshot
 
 from ...engine import effects, sinks, texts
@@ -19,14 +20,16 @@ from ...engine.machine import Call, Machine
 from ...engine.marks import HARMLESS, URL_KINDS
 from ...engine.sinks import html, sink
 from ...engine.tree import Definition, Node
-from ...engine.values import UNKNOWN, Box, Data, Value, string
+from ...engine.values import UNKNOWN, Box, Data, Link, Value, string
 from .syntax import Go
 
 
 def _locate(snapshot: Snapshot, importer: str, module: str, member: str) -> Iterator[str]:
-    """A package is a folder, and an import path ends with that folder's path."""
+    """A package is a folder, and an import path ends with that folder's path below `go.mod`."""
     steps = module.split("/")
-    folders = ["/".join(steps[at:]) for at in range(1, len(steps))] if module else [posixpath.dirname(importer)]
+    root = next((folder for folder in folders_above(importer) if "go.mod" in snapshot.listdir(folder)), "")
+    ends = [posixpath.join(root, *steps[at:]) for at in range(1, len(steps))]
+    folders = ends if module else [posixpath.dirname(importer)]
     if module.startswith(("net/", "os/", "path/", "database/", "encoding/", "html/", "text/", "io/")):
         return
     for folder in folders:
@@ -49,8 +52,11 @@ def _fills(call: Call) -> Value:
     """Decodes request data into the variable that the last argument points at."""
     taints = call.state.taints(call.receiver, *call.arguments[:-1])
     data = Data(taints) if taints else source()(call) if call.name.startswith("context.") else None
-    box = call.state.box(call.get(-1))
     if data and call.node.kids[1:]:
+        target = call.get(-1)
+        if isinstance(target, Link):  # a struct of another package
+            target = call.machine.program.follow(call.machine, call.node, target)
+        box = call.state.box(target)
         filled = (
             request_model(call.machine, call.node, data, box.cls)
             if box and box.cls
