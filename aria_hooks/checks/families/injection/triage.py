@@ -46,6 +46,7 @@ _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shel
 VIEW_HOOKS = ("setup", "dispatch", "initial", "prepare")  # run before a Python view's verb, and may store request data
 _URL_VARIABLES = r"self\.kwargs"
 _SMALL_FILE = 4000
+_LARGE_LIBRARY = 100_000
 _CALLER_LEVELS = 2
 _MAX_FUNCTIONS = 300
 WORDS = {
@@ -127,9 +128,11 @@ def audited_language(path: str) -> str | None:
 
 
 def is_bundle(path: str, text: str) -> bool:
-    """A bundler's output among a site's assets. Its source is what gets audited."""
+    """A bundler's output among a site's assets, whose source is what gets audited, or a large copied library."""
     if not path.endswith("js") or folders_of(path).isdisjoint(("static", "assets", "public", "build")):
         return False
+    if len(text) > _LARGE_LIBRARY and not folders_of(path).isdisjoint(("lib", "libs")):
+        return True
     return len(text) > 200 * (text.count("\n") + 5) or "__webpack_require__" in text or ".bundle." in path
 
 

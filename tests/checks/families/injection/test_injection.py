@@ -236,6 +236,12 @@ def test_a_name_in_a_bracketed_import_affects_its_users(changes):
     assert len(findings(changes, {"app.py": code} | helpers, after)) == 1
 
 
+@pytest.mark.parametrize(("folder", "lines", "count"), [("libs", 9000, 0), ("libs", 10, 1), ("pages", 9000, 1)])
+def test_only_a_large_library_among_assets_is_left_alone(changes, folder, lines, count):
+    code = "document.write(location.hash);\n" + "// and so on\n" * lines
+    assert len(findings(changes, {}, {f"static/js/{folder}/viewer.js": code})) == count
+
+
 def test_a_flow_through_unseen_code_only_warns(changes):
     (finding,) = findings(changes, {}, {"app.py": HEADER + FAULT.replace("+ host", "+ library.convert(host)")})
     assert finding.severity is Severity.MAJOR
