@@ -26,6 +26,7 @@ _LANGUAGES = {
 _LANGUAGE_BY_SUFFIX = {suffix: language for language, suffixes in _LANGUAGES.items() for suffix in suffixes.split()}
 JS_LANGUAGES = frozenset({"javascript", "typescript", "tsx"})
 
+_LARGE_LIBRARY = 100_000  # characters
 _TEST_FOLDERS = frozenset({"test", "tests", "spec", "__tests__", "e2e", "cypress", "test_suite", "androidtest"})
 _FIXTURE_FOLDERS = frozenset(
     {"fixture", "fixtures", "__fixtures__", "testdata", "test-data", "test_data", "__snapshots__", "__mocks__", "mocks"}
@@ -101,6 +102,15 @@ def is_lock_file(path: str) -> bool:
 
 def is_generated(path: str) -> bool:
     return path.lower().endswith(_GENERATED) or "dist" in folders_of(path) or is_lock_file(path)
+
+
+def is_bundle(path: str, text: str) -> bool:
+    """A bundler's output among a site's assets, whose source is what gets audited, or a large copied library."""
+    if not path.endswith("js") or folders_of(path).isdisjoint(("static", "assets", "public", "build")):
+        return False
+    if len(text) > _LARGE_LIBRARY and not folders_of(path).isdisjoint(("lib", "libs")):
+        return True
+    return len(text) > 200 * (text.count("\n") + 5) or "__webpack_require__" in text or ".bundle." in path
 
 
 def is_doc(path: str) -> bool:

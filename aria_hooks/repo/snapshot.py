@@ -41,7 +41,8 @@ class Match(NamedTuple):
 
 def decode_text(content: bytes) -> str:
     """Without a BOM, and with LF line ends. Split it at "\\n" only: `splitlines` would disagree with git."""
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = content.decode("utf-8-sig", "replace")
+    return text.replace("\r\n", "\n") if "\r" in text else text  # one character is much quicker to look for
 
 
 class Snapshot:

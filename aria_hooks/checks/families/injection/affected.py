@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from aria_hooks.checks.novelty import added_text, removed_text
 from aria_hooks.checks.syntax import line_of, lines_of
 from aria_hooks.repo.change import Change, split_lines
 
@@ -18,6 +19,7 @@ _DEFINES = (
     r"|\b(?!func\(|function\()(\w+)(?: ?=[^=]|\([^()]*\)[\w ,:]{0,80}\{$)"
 )
 _CONTROL = r"(?:if|else|for|while|do|switch|select|case|try|catch|go|defer|return)\b"
+_FROM_IMPORT = r"from ([\w.]+) import (\w.*)"
 _OPENS_NAMES = r"(?:var|const) \($|(?:lazy )?from [\w.]+ import \("  # each line inside defines some
 _PUNCTUATION_TO_SPACE = {code: " " for code in range(128) if not f"a{chr(code)}".isidentifier()}
 
@@ -32,7 +34,8 @@ def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callabl
         return lambda _: True
     hunks = file.hunks if file else ()
     touched = sorted({line for hunk in hunks for line in hunk.new or (hunk.new.start - 1, hunk.new.start)})
-    names = _changed_names(source, touched, helpers)
+    rebound = _imports(added_text(file)) ^ _imports(removed_text(file)) if file else set()
+    names = _changed_names(source, touched, helpers.union(*(_words(item) for _, item in rebound)))
 
     def is_affected(definition: Definition) -> bool:
         lines = lines_of(definition.at)
@@ -46,14 +49,22 @@ def affected_test(change: Change, path: str, helpers: frozenset[str]) -> Callabl
     return is_affected
 
 
-def _changed_names(lines: Sequence[str], touched: Sequence[int], helpers: frozenset[str]) -> set[str]:
-    """What the changed lines define or belong to, and then whatever uses that or a weakened helper."""
+def _imports(text: str) -> set[tuple[str, str]]:
+    """Each module and item. A name that is added to a line leaves the others on it as they were."""
+    found = re.findall(rf"(?m)^{_FROM_IMPORT}", text)
+    return {(module, item.strip()) for module, items in found for item in items.split(",")}
+
+
+def _changed_names(lines: Sequence[str], touched: Sequence[int], known: frozenset[str]) -> set[str]:
+    """What the changed lines define or belong to, and then whatever uses that or a name known to have changed."""
     changed, bodies = set(touched), defaultdict(list)
-    names = set(helpers)
+    names = set(known)
     for number, code, enclosing in _outline(lines):
+        if code.startswith("from ") and re.match(_FROM_IMPORT, lines[number - 1]):
+            continue
         if number in changed:
             names.update(name for _, defined in enclosing[-2:] for name in defined if name != "__init__")
-        if enclosing and enclosing[-1][1] and not (code.startswith("from ") and " import " in code):
+        if enclosing and enclosing[-1][1]:
             bodies[enclosing[-1][1][0]].append(code)
     # What one method stores, another may use without calling it.
     stores = (code for name in names for code in bodies.get(name, ()) if code.startswith(("self.", "this.")))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from aria_hooks.checks.paths import name_of
+from aria_hooks.checks.paths import is_bundle, name_of
 from aria_hooks.repo.change import Change
 
-from .triage import WORDS, Edit, audited_language, is_bundle, reads_request
+from .triage import WORDS, Edit, audited_language, reads_request
 
 # Half of many repositories, which git would otherwise read only for us to drop.
 _NEVER_AUDITED = [f":(exclude,glob)**/{folder}/**" for folder in ("test", "tests", "vendor", "node_modules")]

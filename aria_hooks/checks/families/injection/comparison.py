@@ -7,6 +7,7 @@ from functools import cache
 from importlib import import_module
 
 from aria_hooks import second_core
+from aria_hooks.checks.paths import is_bundle
 from aria_hooks.checks.syntax import line_of
 from aria_hooks.repo.change import Change, FileChange
 from aria_hooks.repo.snapshot import Snapshot
@@ -18,7 +19,7 @@ from .engine.machine import Flow
 from .engine.program import Program
 from .engine.tree import Definition, Node
 from .rules import BY_KIND
-from .triage import WORDS, Edit, audited_language, entry_test, is_bundle, reads_request
+from .triage import WORDS, Edit, audited_language, entry_test, reads_request
 
 type Likeness = Callable[[Flow], Hashable]
 

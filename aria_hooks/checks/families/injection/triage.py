@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from aria_hooks.checks.novelty import added_text, removed_text
 from aria_hooks.checks.paths import (
-    folders_of,
+    is_bundle,
     is_fixture,
     is_generated,
     is_test,
@@ -34,8 +34,8 @@ _DEFENCES = (
     "raise |throw |abort(| not in |.includes("
 )
 _BRACED_HEADER = (
-    r"\n(?: {0,4}|\t)(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})(?!(?:if|for|while|switch|catch|func)\b)"
-    r"(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"
+    r"\n(?: {0,4}|\t)(?!(?:if|for|switch|return) )(?:func \([^)\n]{0,80}\) |(?:[\w<>\[\]]{1,60} ){0,5})"
+    r"(?!(?:if|for|while|switch|catch|func)\b)(\w{1,80})(?: = (?:async|function|\()|(?=\([^\n;]{0,200}[{(]\n))"
 )
 # It looks back from `def`, since a search that starts with a word is several times as fast.
 _BEFORE_DEF = [f"(?<=\\n{indent}{word}def)" for indent in ("", "  ", "    ", "\t") for word in ("", "async ")]
@@ -46,7 +46,6 @@ _BUILDS_QUERY = r"SELECT|WHERE|ORDER BY|INSERT|UPDATE|DELETE|select |where |shel
 VIEW_HOOKS = ("setup", "dispatch", "initial", "prepare")  # run before a Python view's verb, and may store request data
 _URL_VARIABLES = r"self\.kwargs"
 _SMALL_FILE = 4000
-_LARGE_LIBRARY = 100_000
 _CALLER_LEVELS = 2
 _MAX_FUNCTIONS = 300
 WORDS = {
@@ -125,15 +124,6 @@ def audited_language(path: str) -> str | None:
     if language not in WORDS or path.endswith((".pyi", ".d.ts")):
         return None
     return None if is_test(path) or is_fixture(path) or is_vendored(path) or is_generated(path) else language
-
-
-def is_bundle(path: str, text: str) -> bool:
-    """A bundler's output among a site's assets, whose source is what gets audited, or a large copied library."""
-    if not path.endswith("js") or folders_of(path).isdisjoint(("static", "assets", "public", "build")):
-        return False
-    if len(text) > _LARGE_LIBRARY and not folders_of(path).isdisjoint(("lib", "libs")):
-        return True
-    return len(text) > 200 * (text.count("\n") + 5) or "__webpack_require__" in text or ".bundle." in path
 
 
 def suspects(change: Change) -> dict[str, list[Edit]]:

@@ -18,7 +18,7 @@ MAX_SITES = 200  # of one sign in one file
 
 
 def check(change: Change, files: Sequence[FileChange]) -> Iterator[Finding | Unaudited]:
-    sources = (file for file in change.files if is_judged_code(file.path))
+    sources = (file for file in change.files if is_judged_code(file))
     return new_faults([file for file in files if is_written_here(file)], _faults, sources)
 
 

@@ -46,7 +46,7 @@ def parts_for(file: FileChange) -> Iterator[str]:
         return
     if any(text and not text.isascii() and has_any(text, _OPENING_CONTROLS) for text in (file.new_text, file.old_text)):
         yield "bidi"
-    if is_judged_code(path):
+    if is_judged_code(file):
         yield from ["code"] if _touches_a_topic(file) else []
         yield from ["routes"] if file.old and _may_lose_a_guard(file) else []
     elif paths.suffix_of(path) in _SCRIPT_SUFFIXES or file.name.startswith(_SCRIPT_NAMES):
@@ -57,8 +57,10 @@ def parts_for(file: FileChange) -> Iterator[str]:
             yield "workflows"
 
 
-def is_judged_code(path: str) -> bool:
-    return paths.language_of(path) in _LANGUAGES and paths.is_product_code(path) and ".bundle." not in path
+def is_judged_code(file: FileChange) -> bool:
+    path = file.path
+    is_built = ".bundle." in path or paths.is_bundle(path, file.new_text or "")
+    return paths.language_of(path) in _LANGUAGES and paths.is_product_code(path) and not is_built
 
 
 def _touches_a_topic(file: FileChange) -> bool:

@@ -228,9 +228,9 @@ def test_a_go_method_or_grouped_variable_affects_its_users(changes, edit):
     assert len(findings(changes, {"main.go": GO_VIEW}, {"main.go": GO_VIEW.replace(*edit)})) == 1
 
 
-def test_a_name_in_a_bracketed_import_affects_its_users(changes):
-    imports = "from helpers import (\n    loose,\n    strict as tidy,\n    other,\n)\n\n\n"
-    code = imports + HEADER + FAULT.replace("+ host", "+ tidy(host)")
+@pytest.mark.parametrize("items", ["(\n    loose,\n    strict as tidy,\n    other,\n)", "other, strict as tidy"])
+def test_a_changed_import_affects_its_users(changes, items):
+    code = f"from helpers import {items}\n\n\n" + HEADER + FAULT.replace("+ host", "+ tidy(host)")
     helpers = {"helpers.py": "def strict(text):\n    return int(text)\n\n\ndef loose(text):\n    return text\n"}
     after = {"app.py": code.replace("strict as", "loose as")}
     assert len(findings(changes, {"app.py": code} | helpers, after)) == 1
