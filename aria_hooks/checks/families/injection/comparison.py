@@ -44,7 +44,7 @@ def new_flows(
         old = _flows(base, [path for path in dict.fromkeys(old_paths) if audited_language(path)])
         had_flows = {flow.entry_path for flow in old}
         suspect += [path for path in paths if path not in suspect and path in had_flows]
-        yield from _findings(change, _unmatched(_flows(head, suspect), old))
+        yield from _findings(change, _introduced(_flows(head, suspect), old))
     yield from (Unaudited(path, reason) for path, reason in head.gaps.items() if path in paths)
 
 
@@ -146,6 +146,26 @@ def _unmatched(new: list[Flow], old: list[Flow], likenesses: Sequence[Likeness] 
                 left.append(flow)
         new, old = left, [flow for flows in waiting.values() for flow in flows]
     return new
+
+
+def _introduced(new: list[Flow], old: list[Flow]) -> list[Flow]:
+    """A second way for the same data from an old flow's source to its sink is no new fault."""
+    unmatched = _unmatched(new, old)
+    is_unmatched = set(map(id, unmatched))
+    known = defaultdict(list)
+    for flow in new:
+        if id(flow) not in is_unmatched:
+            known[_ends(flow)].append(flow.taint.origin)
+
+    def is_known(flow: Flow) -> bool:
+        origin = flow.taint.origin
+        return any(origin[: len(other)] == other[: len(origin)] for other in known[_ends(flow)])
+
+    return [flow for flow in unmatched if not is_known(flow)]
+
+
+def _ends(flow: Flow) -> Hashable:
+    return flow.kind, flow.taint.trail[0], flow.sink, flow.is_proven
 
 
 def _findings(change: Change, flows: list[Flow]) -> Iterator[Finding | Unaudited]:

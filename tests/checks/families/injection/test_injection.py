@@ -242,6 +242,13 @@ def test_only_a_large_library_among_assets_is_left_alone(changes, folder, lines,
     assert len(findings(changes, {}, {f"static/js/{folder}/viewer.js": code})) == count
 
 
+@pytest.mark.parametrize(("other", "count"), [("data['a'][1:].split()[0]", 0), ("data['b']", 1)])
+def test_a_second_way_to_an_old_sink_is_new_only_for_other_data(changes, other, count):
+    code = HEADER + "def run():\n    data = request.json\n    os.system('ls ' + data['a'])\n"
+    after = code.replace("+ data['a']", f"+ (data['a'] if short else {other})")
+    assert len(findings(changes, {"app.py": code}, {"app.py": after})) == count
+
+
 def test_a_flow_through_unseen_code_only_warns(changes):
     (finding,) = findings(changes, {}, {"app.py": HEADER + FAULT.replace("+ host", "+ library.convert(host)")})
     assert finding.severity is Severity.MAJOR

@@ -17,7 +17,7 @@ from ...engine.machine import Call, Machine
 from ...engine.marks import DOUBT, HARMLESS, ROOTED, STRUCTURED, TEXT_KINDS, URL_KINDS
 from ...engine.sinks import html, sink
 from ...engine.tree import Definition, Node, Parameter, last_name, literals
-from ...engine.values import NONE, UNKNOWN, Data, Taint, Value, join, negation, retaint, string
+from ...engine.values import NONE, UNKNOWN, Data, Function, Taint, Value, join, negation, retaint, string
 from .syntax import JavaScript
 
 _SUFFIXES = ("", ".js", ".ts", ".tsx", ".jsx", ".mjs", ".cjs", "/index.js", "/index.ts")
@@ -106,6 +106,10 @@ def _sql(call: Call) -> Value | None:
     return sql_text(0)(call._replace(arguments=[text]))
 
 
+def _calls_with_this(call: Call) -> Value:
+    return call.machine.program.apply(call._replace(receiver=NONE, arguments=call.arguments[1:]), call.receiver)
+
+
 def _condition(call: Call) -> Value | None:
     """TypeORM's query builder takes a condition as SQL."""
     built = [taint for taint in call.get(0).taints if taint.before and "QueryBuilder" in call.name]
@@ -169,6 +173,7 @@ _CALLS: dict[str, Effect] = {
     "*.match": texts.matches(0, "self"),
     "*.replace": when(lambda call: len(call.arguments) == 2, texts.replaces("self", 0, 1, is_global=False)),
     "*.replaceAll": texts.replaces("self", 0, 1),
+    "*.call": when(lambda call: isinstance(call.receiver, Function), _calls_with_this),
     "*.then": texts.calls_back,
     "Map": texts.collection("dict"),
     "Set Array.from": texts.collection("list"),
