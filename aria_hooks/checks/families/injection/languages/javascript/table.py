@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from aria_hooks.repo.snapshot import Snapshot
 
 from ...engine import effects, sinks, texts
-from ...engine.access import extended
+from ...engine.access import extended, part_of
 from ...engine.containers import call_container
 from ...engine.databases import sql_text
 from ...engine.effects import BASE64, HTML, URL_PART, decodes, encodes, inert, passes, source, using, when
@@ -88,6 +88,10 @@ def _url(call: Call) -> Value:
     return call.result(call.state.taints(call.get(0)))
 
 
+def _url_path(call: Call) -> Value:
+    return retaint(part_of(call.state, call.receiver, "pathname"), lambda taint: taint._replace(before="/"))
+
+
 def _assign(call: Call) -> Value:
     box = call.state.box(call.get(0))
     for value in call.arguments[1:]:
@@ -151,7 +155,7 @@ _READS: dict[str, Effect] = {
     "request.file*.originalname": when(
         lambda call: not call.machine.mentions(["preservePath"]), effects.takes_part("self", marks=["path"])
     ),
-    "URL.pathname": lambda call: retaint(call.receiver, lambda taint: taint._replace(before="/")),
+    "URL.pathname": _url_path,
 }
 
 _CALLS: dict[str, Effect] = {
