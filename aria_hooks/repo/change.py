@@ -208,10 +208,7 @@ class Change:
 
 
 def split_lines(text: str | None) -> list[str]:
-    lines = text.split("\n") if text else [""]
-    if not lines[-1]:
-        lines.pop()
-    return lines
+    return text.removesuffix("\n").split("\n") if text else []
 
 
 _recent_lines = lru_cache(maxsize=300)(split_lines)  # as lines, a text takes several times the memory

@@ -59,8 +59,8 @@ def parts_for(file: FileChange) -> Iterator[str]:
 
 def is_judged_code(file: FileChange) -> bool:
     path = file.path
-    is_built = ".bundle." in path or paths.is_bundle(path, file.new_text or "")
-    return paths.language_of(path) in _LANGUAGES and paths.is_product_code(path) and not is_built
+    is_source = paths.language_of(path) in _LANGUAGES and paths.is_product_code(path) and ".bundle." not in path
+    return is_source and not paths.is_bundle(path, file.new_text or "")
 
 
 def _touches_a_topic(file: FileChange) -> bool:

@@ -108,12 +108,13 @@ def request_model(machine: Machine, node: Node, data: Value, type_: Value, depth
         return doubted(machine.state, [data])
     if any(base.name.endswith("Enum") for base in cls.bases):
         return UNKNOWN
+    has_constraints = re.search(_CONSTRAINT, cls.definition.text)
     fields: dict[str, Value] = {}
     for field in cls.definition.parameters:
         value = read_item(machine.state, data, Const(field.target.name))
         spelling = field.type.text if field.type else ""
         is_text = "str" in spelling.lower() and "constr" not in spelling and "Literal" not in spelling
-        is_checked = field.decorators or re.search(_CONSTRAINT, cls.definition.text)
+        is_checked = field.decorators or has_constraints
         fields[field.target.name] = UNKNOWN if not is_text else doubted(machine.state, [value]) if is_checked else value
         named_types = (machine.state.get((cls.scope.parent, word)) for word in re.findall(r"\w+", spelling))
         inner = next((one for one in named_types if isinstance(one, Class)), None)

@@ -25,18 +25,20 @@ from .syntax import Go
 
 
 def _locate(snapshot: Snapshot, importer: str, module: str, member: str) -> Iterator[str]:
-    """A package is a folder, and an import path ends with that folder's path below `go.mod`."""
-    steps = module.split("/")
-    root = next((folder for folder in folders_above(importer) if "go.mod" in snapshot.listdir(folder)), "")
-    ends = [posixpath.join(root, *steps[at:]) for at in range(1, len(steps))]
-    folders = ends if module else [posixpath.dirname(importer)]
     if module.startswith(("net/", "os/", "path/", "database/", "encoding/", "html/", "text/", "io/")):
         return
-    for folder in folders:
+    for folder in _package_folders(snapshot, importer, module) if module else [posixpath.dirname(importer)]:
         for path in (posixpath.join(folder, file) for file in snapshot.listdir(folder)):
             is_source = path.endswith(".go") and not path.endswith("_test.go") and path != importer
             if is_source and (not member or member in _defined_in(snapshot.text(path) or "")):
                 yield path
+
+
+def _package_folders(snapshot: Snapshot, importer: str, module: str) -> list[str]:
+    """A package is a folder, and an import path ends with that folder's path below `go.mod`."""
+    root = next((folder for folder in folders_above(importer) if "go.mod" in snapshot.listdir(folder)), "")
+    steps = module.split("/")
+    return [posixpath.join(root, *steps[at:]) for at in range(1, len(steps))]
 
 
 @lru_cache(maxsize=1024)
